@@ -1,0 +1,30 @@
+# Thin wrappers over the presets in CMakePresets.json.
+.PHONY: all demo test lint format bench fuzz clean
+
+all:
+	@scripts/install-packages build
+	cmake --preset release
+	cmake --build --preset release
+
+test:
+	@scripts/install-packages build test
+	cmake --preset release
+	cmake --build --preset tests
+	ctest --preset release
+
+lint:
+	@scripts/install-packages build test lint
+	cmake --preset release
+	scripts/lint
+
+format:
+	@scripts/install-packages lint
+	scripts/lint --fix
+
+fuzz:
+	@scripts/install-packages build test
+	cmake --preset fuzz
+	cmake --build --preset fuzz
+
+clean:
+	rm -rf build build-fuzz

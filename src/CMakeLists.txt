@@ -1,0 +1,12 @@
+# One target a folder. docs/architecture.md explains the layers.
+
+sonde_library(base)
+target_link_libraries(sonde_base PUBLIC fmt::fmt Threads::Threads)
+
+sonde_library(model USES base)
+
+sonde_library(cli USES model PRIVATE CLI11::CLI11)
+
+add_executable(sonde cli/main.cpp)
+target_compile_definitions(sonde PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sonde PRIVATE sonde_cli)

@@ -1,0 +1,70 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/error.h"
+
+namespace sonde {
+namespace {
+
+Error cannot_read(const std::string& path, int code) {
+  return Error("cannot read {}: {}", path, errno_text(code));
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) close(fd_);
+}
+
+Mapping::Mapping(int fd, std::size_t size, int protection, int flags, std::size_t offset) {
+  void* data = mmap(nullptr, size, protection, flags, fd, static_cast<off_t>(offset));
+  if (data == MAP_FAILED) return;
+  data_ = static_cast<char*>(data);
+  size_ = size;
+}
+
+Mapping::~Mapping() {
+  if (data_) munmap(data_, size_);
+}
+
+std::string read_file(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw cannot_read(path, errno);
+  std::string bytes;
+  std::array<char, 65536> block;
+  while (true) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), block.data(), block.size()));
+    if (count < 0) throw cannot_read(path, errno);
+    if (count == 0) return bytes;
+    bytes.append(block.data(), count);
+  }
+}
+
+Mapping map_file(const std::string& path) {
+  // O_NONBLOCK, because opening a FIFO would otherwise wait for a writer.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw cannot_read(path, errno);
+  if (!S_ISREG(status.st_mode)) throw Error("cannot read {}: it is not a regular file", path);
+  if (status.st_size == 0) return {};
+  Mapping mapping(file.get(), status.st_size, PROT_READ, MAP_PRIVATE);
+  if (!mapping) throw cannot_read(path, errno);
+  return mapping;
+}
+
+void write_all(int fd, std::string_view bytes, const std::string& path) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(fd, bytes.data(), bytes.size()));
+    if (count < 0) throw Error("cannot write {}: {}", path, errno_text(errno));
+    bytes.remove_prefix(count);
+  }
+}
+
+}  // namespace sonde

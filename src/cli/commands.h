@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "cli/options.h"
+
+namespace sonde::cli {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  // Returns the exit status, or throws an Error.
+  int (*run)(const Arguments& arguments);
+  int failure_status = 1;
+  int usage_status = 2;
+};
+
+// In the order of the help.
+std::span<const Command> commands();
+
+}  // namespace sonde::cli

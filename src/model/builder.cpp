@@ -1,0 +1,92 @@
+#include "model/builder.h"
+
+#include <string>
+
+namespace sonde::model {
+namespace {
+
+std::uint64_t hash_text(const std::string& text) { return std::hash<std::string>()(text); }
+
+std::uint64_t hash(const Module& row) { return hash_text(row.path); }
+bool same(const Module& a, const Module& b) {
+  return a.kind == b.kind && a.path == b.path && a.build_id == b.build_id &&
+         (!a.build_id.empty() || (a.file_size == b.file_size && a.modified_ns == b.modified_ns));
+}
+
+std::uint64_t hash(const SourceFile& row) { return hash_text(row.path); }
+bool same(const SourceFile& a, const SourceFile& b) { return a == b; }
+
+std::uint64_t hash(const Function& row) {
+  return mix_hash(hash_text(row.signature), row.module.index());
+}
+bool same(const Function& a, const Function& b) {
+  return a.module == b.module && a.file == b.file && a.signature == b.signature;
+}
+
+std::uint64_t hash(const Location& row) { return mix_hash(row.address, row.module.index()); }
+bool same(const Location& a, const Location& b) {
+  return a.module == b.module && a.address == b.address;
+}
+
+std::uint64_t hash(const Stack& row) { return mix_hash(row.caller.index(), row.location.index()); }
+bool same(const Stack& a, const Stack& b) { return a == b; }
+
+}  // namespace
+
+template <typename Row>
+Id<Row> Builder::intern(Table<Row>& table, Index<Row>& index, const Row& row) {
+  const auto find_or_add = [&](const Row& wanted, auto add) {
+    return index.by_content.find_or_add(
+        hash(wanted), [&](Id<Row> id) { return same(table[id], wanted); }, add);
+  };
+  for (; index.rows < table.size(); ++index.rows) {
+    const Id<Row> unseen(index.rows);
+    find_or_add(table[unseen], [&] { return unseen; });
+  }
+  return find_or_add(row, [&] {
+    ++index.rows;
+    return table.add(row);
+  });
+}
+
+ModuleId Builder::module(const Module& module) {
+  if (module.kind == ModuleKind::kGenerated) return profile_.modules.add(module);
+  return intern(profile_.modules, modules_, module);
+}
+
+SourceFileId Builder::file(const SourceFile& file) { return intern(profile_.files, files_, file); }
+
+FunctionId Builder::function(const Function& function) {
+  const FunctionId id = intern(profile_.functions, functions_, function);
+  Function& row = profile_.functions[id];
+  if (row.size == 0 && function.size != 0) row = function;
+  return id;
+}
+
+LocationId Builder::location(ModuleId module, std::uint64_t address) {
+  return intern(profile_.locations, locations_, Location{module, address});
+}
+
+LocationId Builder::marker(Marker marker) {
+  return location(module({.kind = ModuleKind::kMarkers, .path = "[sonde]"}),
+                  static_cast<std::uint64_t>(marker));
+}
+
+StackId Builder::stack(StackId caller, LocationId location) {
+  return intern(profile_.stacks, stacks_, Stack{caller, location});
+}
+
+void Builder::set_frames(LocationId location, std::span<const Frame> frames) {
+  profile_.locations[location].first_frame = profile_.frames.size();
+  profile_.locations[location].frame_count = frames.size();
+  profile_.frames.insert(profile_.frames.end(), frames.begin(), frames.end());
+}
+
+SampleTable& Builder::samples(const Metric& metric) {
+  for (SampleTable& table : profile_.samples) {
+    if (table.metric.name == metric.name) return table;
+  }
+  return profile_.samples.emplace_back(SampleTable{.metric = metric});
+}
+
+}  // namespace sonde::model

@@ -1,0 +1,72 @@
+#include "model/profile.h"
+
+#include "base/error.h"
+
+namespace sonde::model {
+namespace {
+
+void require(bool condition, std::string_view fault) {
+  if (!condition) throw Error("the profile is inconsistent: {}", fault);
+}
+
+void validate_code(const Profile& profile) {
+  const auto file_or_none = [&](SourceFileId id) { return !id || profile.files.holds(id); };
+  for (const Function& function : profile.functions) {
+    require(profile.modules.holds(function.module), "a function is in an undefined module");
+    require(file_or_none(function.file), "a function is in an undefined file");
+  }
+  for (const Frame& frame : profile.frames) {
+    require(profile.functions.holds(frame.function), "a frame is in an undefined function");
+    require(file_or_none(frame.file), "a frame is in an undefined file");
+  }
+  for (const Location& location : profile.locations) {
+    require(profile.modules.holds(location.module), "a location is in an undefined module");
+    require(std::uint64_t{location.first_frame} + location.frame_count <= profile.frames.size(),
+            "a location has undefined frames");
+  }
+  for (const StackId id : profile.stacks.ids()) {
+    const Stack& stack = profile.stacks[id];
+    require(!stack.caller || stack.caller < id, "a stack precedes its caller");
+    require(profile.locations.holds(stack.location), "a stack has an undefined location");
+  }
+}
+
+void validate_samples(const Profile& profile, const SampleTable& table) {
+  require(table.stack.size() == table.size() && table.thread.size() == table.size() &&
+              table.time_ns.size() == table.size() && table.cpu.size() == table.size(),
+          "sample columns differ in length");
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    require(profile.stacks.holds(table.stack[row]), "a sample has an undefined stack");
+    require(profile.threads.holds(table.thread[row]), "a sample has an undefined thread");
+  }
+}
+
+}  // namespace
+
+bool Profile::is_marker(LocationId id, Marker marker) const {
+  const Location& location = locations[id];
+  return modules[location.module].kind == ModuleKind::kMarkers &&
+         location.address == static_cast<std::uint64_t>(marker);
+}
+
+std::vector<const SampleTable*> Profile::tables_of(std::string_view metric) const {
+  std::vector<const SampleTable*> tables;
+  if (metric.empty()) return tables;
+  for (const SampleTable& table : samples) {
+    if (table.metric.name == metric || table.metric.part_of == metric) tables.push_back(&table);
+  }
+  return tables;
+}
+
+void validate(const Profile& profile) {
+  for (const Process& process : profile.processes) {
+    require(profile.runs.holds(process.run), "a process is in an undefined run");
+  }
+  for (const Thread& thread : profile.threads) {
+    require(profile.processes.holds(thread.process), "a thread is in an undefined process");
+  }
+  validate_code(profile);
+  for (const SampleTable& table : profile.samples) validate_samples(profile, table);
+}
+
+}  // namespace sonde::model

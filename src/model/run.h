@@ -1,0 +1,85 @@
+#pragma once
+
+// Who ran: each recorded run with its self-audit, its processes and their threads.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/id.h"
+
+namespace sonde::model {
+
+// Something that makes the figures less than whole. Both parts are sentences for the user.
+struct Warning {
+  std::string cause;
+  std::string remedy;
+
+  bool operator==(const Warning&) const = default;
+};
+
+struct MissedProcess {
+  std::uint32_t pid = 0;
+  std::string name;
+  Warning why;
+
+  bool operator==(const MissedProcess&) const = default;
+};
+
+// The facts behind a self-audit that cannot be derived from the samples.
+struct Audit {
+  std::optional<std::int64_t> kernel_cpu_ns;  // the kernel's count for the same processes
+  std::uint64_t lost_samples = 0;
+  std::vector<MissedProcess> missed_processes;
+  std::vector<Warning> warnings;
+
+  bool operator==(const Audit&) const = default;
+};
+
+// One recording. A profile that sums several inputs has a row for each.
+struct Run {
+  std::string input;  // the path that it was read from; not stored
+  std::vector<std::string> command;
+  std::string host;
+  std::string engine;  // "preload" or "kernel", or the name of a foreign format
+  std::string clock;   // what drove the sampling, such as "task clock" or "CPU timers"
+  std::uint32_t rate_hz = 0;
+  std::int64_t start_unix_ns = 0;
+  std::int64_t duration_ns = 0;
+  std::optional<int> exit_status;  // as a shell shows it; none if the program was still running
+  Audit audit;
+
+  bool operator==(const Run&) const = default;
+};
+using RunId = Id<Run>;
+
+// All times in a profile are nanoseconds since the start of their run.
+
+// One program image: a process that calls exec has a row for each program.
+struct Process {
+  RunId run;
+  std::uint32_t pid = 0;
+  std::uint32_t parent_pid = 0;
+  std::string name;
+  std::vector<std::string> command;
+  std::string abi;  // such as "x86-64" or "i386"; empty if unknown
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+
+  bool operator==(const Process&) const = default;
+};
+using ProcessId = Id<Process>;
+
+struct Thread {
+  ProcessId process;
+  std::uint32_t tid = 0;
+  std::string name;
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+
+  bool operator==(const Thread&) const = default;
+};
+using ThreadId = Id<Thread>;
+
+}  // namespace sonde::model

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/file.h"
+#include "model/profile.h"
+
+namespace sonde::store {
+
+// Writes a growing profile to a recording. Throws an Error when the disk refuses; the file then
+// still opens up to its last whole chunk.
+class Writer {
+ public:
+  // `path` is for messages.
+  Writer(Descriptor file, std::string path);
+  ~Writer();
+
+  // Writes the rows that are new since the last call, the runs, processes, threads and modules
+  // that changed, and the frames of newly symbolized locations. Then it writes all samples and
+  // removes them from `profile`, so that a long recording needs no more memory than a short one.
+  void append(model::Profile& profile);
+
+  // A last append(), and the mark that tells a whole recording from one cut short.
+  void finish(model::Profile& profile);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sonde::store

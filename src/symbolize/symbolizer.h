@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "model/builder.h"
+
+namespace sonde::symbolize {
+
+// Gives the locations of a profile their functions, lines and inlined frames.
+class Symbolizer {
+ public:
+  Symbolizer();
+  ~Symbolizer();
+
+  // Opens a module and reads ahead its debug data, so that a later run() is quick. It may be
+  // called on another thread, and at the same time as run().
+  void prepare(const model::Module& module);
+
+  // Afterwards every location has at least one frame; those that had frames keep them. A module
+  // that is missing or has changed gets frames named by address, and a warning in the audit.
+  void run(model::Builder& builder);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sonde::symbolize

@@ -1,0 +1,14 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+
+add_custom_target(sonde_fuzzers)
+add_custom_target(sonde_tests)
+add_dependencies(sonde_tests sonde_fuzzers)
+
+sonde_unit_tests(model)
+
+# The system's interpreter, since that is the one for which pytest is installed as a package.
+add_test(NAME e2e
+  COMMAND /usr/bin/python3 -m pytest --quiet --numprocesses auto --dist loadfile
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(e2e PROPERTIES ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 3000)
