@@ -78,6 +78,7 @@ class Table {
 }  // namespace sonde
 
 template <typename Row>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): a specialisation for our own type
 struct std::hash<sonde::Id<Row>> {
   std::size_t operator()(sonde::Id<Row> id) const noexcept { return id.index(); }
 };
