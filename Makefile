@@ -21,6 +21,12 @@ format:
 	@scripts/install-packages lint
 	scripts/lint --fix
 
+bench:
+	@scripts/install-packages build test bench
+	cmake --preset release
+	cmake --build --preset tests
+	/usr/bin/python3 bench/run.py $(TOPICS)
+
 fuzz:
 	@scripts/install-packages build test
 	cmake --preset fuzz
