@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/function.h"
+#include "binary/layout.h"
+
+namespace sonde::binary {
+
+// An executable or a library for any CPU, with its separate debug file if there is one.
+//
+// Opening reads only the headers; symbols and debug data are read when first asked for. Damage
+// past the headers costs names or lines and throws nothing. Any thread may call any method, and
+// all pointers and views live as long as the Binary.
+class Binary {
+ public:
+  // These throw an Error if the file cannot be read or is no executable or library.
+  explicit Binary(const std::string& path);
+  Binary(const std::string& name, std::string image);
+  ~Binary();
+
+  // Whether a file that starts with these bytes is meant for this class.
+  static bool recognises(std::string_view bytes);
+
+  const std::string& path() const;
+  const Layout& layout() const;
+  const Target& target() const { return layout().target; }
+  // Of the file when it was opened; 0 for an image.
+  std::uint64_t file_size() const;
+  std::int64_t modified_ns() const;
+  // Whether the open file was written to since. Nothing else may be asked of it then.
+  bool was_overwritten() const;
+
+  // What the file holds for a range of addresses. Shorter if the segment ends first.
+  std::string_view bytes_at(std::uint64_t address, std::uint64_t size) const;
+  std::optional<Slot> slot_at(std::uint64_t address) const;
+
+  // True if only exported functions have names.
+  bool is_stripped() const;
+  // Sorted by address, and none overlaps another.
+  std::span<const Function> functions() const;
+  const Function* function_at(std::uint64_t address) const;
+  // By any of its aliases. Of several, the one in the source file of `near` or else a global one.
+  const Function* function_named(std::string_view symbol, const Function* near = nullptr) const;
+  // Its symbol, or for an unnamed one `libfoo.so+0x1a2b0`.
+  std::string label(const Function& function) const;
+
+  // The innermost inlined function first, the real one last. Code outside every function gets one
+  // frame that is named by its address.
+  std::vector<Frame> frames_at(std::uint64_t address) const;
+  // Sorted by address. Empty without debug data.
+  std::vector<LineRange> lines_of(const Function& function) const;
+
+  // Does ahead of time what makes the first calls of frames_at() slow, until `enough` says so.
+  void read_ahead(const std::function<bool()>& enough) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// `libfoo.so+0x1a2b0`
+std::string address_label(std::string_view path, std::uint64_t address);
+
+}  // namespace sonde::binary

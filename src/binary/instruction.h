@@ -1,0 +1,66 @@
+#pragma once
+
+// A decoded instruction, in terms that are the same for every ISA.
+
+#include <cstdint>
+#include <optional>
+
+namespace sonde::binary {
+
+enum class Flow : std::uint8_t {
+  kNext,     // goes on to the next instruction
+  kPadding,  // likewise, and does nothing
+  kJump,
+  kCall,
+  kReturn,
+  kTrap,
+  kInvalid,  // these bytes are no instruction
+};
+
+// A general register by its DWARF number.
+using Register = std::uint8_t;
+inline constexpr Register kRegisterCount = 32;
+inline constexpr Register kNoRegister = 0xff;   // adds nothing to a sum
+inline constexpr Register kAnyRegister = 0xfe;  // adds something that is not followed
+
+// base + index + offset
+struct Sum {
+  Register base = kNoRegister;
+  Register index = kNoRegister;
+  std::int64_t offset = 0;
+};
+
+// As much of an instruction's work as it takes to follow addresses through registers and the stack.
+struct Effect {
+  enum class Kind : std::uint8_t {
+    kNone,
+    kSet,        // reg = sum
+    kShiftLeft,  // reg = sum.base << sum.offset
+    kLoad,       // reg = the pointer at sum
+    kStore,      // the pointer at sum = reg
+  };
+
+  Kind kind = Kind::kNone;
+  Register reg = kNoRegister;
+  std::int32_t stack_change = 0;  // added to the stack pointer afterwards, as by a push
+  std::uint32_t overwritten = 0;  // a bit for each register that it writes in some other way
+  Sum sum;
+};
+
+struct Instruction {
+  std::uint64_t address = 0;
+  std::uint8_t size = 0;
+  Flow flow = Flow::kNext;
+  bool conditional = false;
+  bool has_delay_slot = false;      // the next instruction runs before the jump or call
+  bool slot_only_if_taken = false;  // MIPS's branch-likely
+  // A jump or call goes to `target`; or else to `operand`, or to the pointer stored there.
+  bool through_memory = false;
+  std::optional<std::uint64_t> target;
+  Sum operand;
+  Effect effect;
+
+  std::uint64_t end() const { return address + size; }
+};
+
+}  // namespace sonde::binary

@@ -1,0 +1,73 @@
+#pragma once
+
+// What a binary is built for and how it lies in memory. Addresses are link-time ones.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sonde::binary {
+
+enum class Isa : std::uint8_t { kOther, kI386, kAmd64, kAArch64, kMips32, kMips64, kRiscv64 };
+
+struct Target {
+  Isa isa = Isa::kOther;
+  bool big_endian = false;
+  unsigned word_size = 8;  // of a pointer: 4 for x32 and n32, whose registers are wider
+  bool mips_r6 = false;
+
+  bool is_x86() const { return isa == Isa::kI386 || isa == Isa::kAmd64; }
+  bool is_mips() const { return isa == Isa::kMips32 || isa == Isa::kMips64; }
+  // Such as "x86-64", "x32" or "MIPS n32".
+  std::string name() const;
+
+  // An unsigned number in this byte order. It is 0 if it does not lie within `bytes`.
+  std::uint64_t read(std::string_view bytes, std::uint64_t offset, unsigned size) const;
+  // Cuts the result of address arithmetic to the size of a pointer.
+  std::uint64_t wrap(std::uint64_t address) const {
+    return word_size == sizeof(std::uint32_t) ? static_cast<std::uint32_t>(address) : address;
+  }
+};
+
+struct AddressRange {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+
+  std::uint64_t end() const { return address + size; }
+  bool contains(std::uint64_t other) const { return other - address < size; }
+};
+
+struct Section : AddressRange {
+  std::string_view name;
+  bool executable = false;
+};
+
+struct Segment : AddressRange {
+  std::uint64_t file_offset = 0;
+  std::uint64_t file_size = 0;
+  bool executable = false;
+  bool writable = false;
+};
+
+struct Layout {
+  Target target;
+  bool position_independent = false;
+  std::string build_id;  // in hex; empty if it has none
+  std::uint64_t entry = 0;
+  // What code that has no pc-relative loads reaches its slots from: gp on MIPS, ebx on i386.
+  std::uint64_t slot_base = 0;
+  std::vector<Section> sections;  // those that are loaded, by address
+  std::vector<Segment> segments;
+
+  const Section* section_at(std::uint64_t address) const;
+  bool is_code(std::uint64_t address) const;
+};
+
+// A pointer that the linker or the loader fills in, such as an entry of the GOT.
+struct Slot {
+  std::string_view import;    // the symbol, if its address is known only at run time
+  std::uint64_t address = 0;  // else what it points at
+};
+
+}  // namespace sonde::binary
