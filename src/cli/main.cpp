@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/commands.h"
 
 namespace sonde::cli {
@@ -29,13 +30,16 @@ void print_overview(std::FILE* out) {
 int run(const Command& command, const Arguments& arguments) {
   try {
     const int status = command.run(arguments);
-    if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", errno_text(errno));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
+      throw Error("cannot write the output: {}", errno_text(errno));
+    }
     return status;
   } catch (const UsageError& error) {
-    fmt::print(stderr, "sonde: {}\nSee 'sonde {} --help'.\n", error.what(), command.name);
+    fmt::print(stderr, "sonde: {}\nSee 'sonde {} --help'.\n", printable_lines(error.what()),
+               command.name);
     return command.usage_status;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "sonde: {}\n", error.what());
+    fmt::print(stderr, "sonde: {}\n", printable_lines(error.what()));
     return command.failure_status;
   }
 }
@@ -58,7 +62,7 @@ int dispatch(const Arguments& words) {
   for (const Command& command : commands()) {
     if (command.name == name) return run(command, {words.begin() + 1, words.end()});
   }
-  fmt::print(stderr, "sonde: unknown command '{}'\nSee 'sonde --help'.\n", name);
+  fmt::print(stderr, "sonde: unknown command '{}'\nSee 'sonde --help'.\n", printable(name));
   return kWrongCall;
 }
 

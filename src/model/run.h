@@ -42,6 +42,7 @@ struct Run {
   std::string input;  // the path that it was read from; not stored
   std::vector<std::string> command;
   std::string host;
+  std::optional<std::uint32_t> rank;  // within an MPI or Slurm job
   std::string engine;  // "preload" or "kernel", or the name of a foreign format
   std::string clock;   // what drove the sampling, such as "task clock" or "CPU timers"
   std::uint32_t rate_hz = 0;

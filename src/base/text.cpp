@@ -1,0 +1,117 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+
+namespace sonde {
+namespace {
+
+struct Character {
+  std::size_t bytes = 1;
+  int width = -1;  // negative if it must not be printed
+};
+
+bool changes_direction(wchar_t code) {
+  return (code >= L'\x202a' && code <= L'\x202e') || (code >= L'\x2066' && code <= L'\x2069');
+}
+
+Character first_character(std::string_view text) {
+  const auto byte = static_cast<unsigned char>(text.front());
+  if (byte <= '\x7f') return {1, byte >= ' ' && byte <= '~' ? 1 : -1};
+
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(utf8);
+  wchar_t code = 0;
+  std::mbstate_t state{};
+  const std::size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
+  const int width = changes_direction(code) ? -1 : wcwidth(code);
+  uselocale(previous);
+  return bytes > text.size() ? Character{} : Character{bytes, width};
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  safe.reserve(text.size());
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    for (const char byte : text.substr(0, character.bytes)) {
+      if (character.width >= 0) {
+        safe += byte;
+      } else {
+        safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+      }
+    }
+    text.remove_prefix(character.bytes);
+  }
+  return safe;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
+  return join(lines, "\n");
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    width += std::max(character.width, 0);
+    text.remove_prefix(character.bytes);
+  }
+  return width;
+}
+
+std::string_view start_within(std::string_view text, std::size_t width) {
+  std::size_t end = 0;
+  for (std::size_t used = 0; end < text.size();) {
+    const Character character = first_character(text.substr(end));
+    used += std::max(character.width, 0);
+    if (used > width) break;
+    end += character.bytes;
+  }
+  return text.substr(0, end);
+}
+
+std::string_view end_within(std::string_view text, std::size_t width) {
+  for (std::size_t left = display_width(text); left > width;) {
+    const Character character = first_character(text);
+    left -= std::max(character.width, 0);
+    text.remove_prefix(character.bytes);
+  }
+  return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t end = text.find(separator); end != text.npos; end = text.find(separator)) {
+    pieces.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  std::string text;
+  for (const std::string& piece : pieces) {
+    if (&piece != pieces.data()) text += separator;
+    text += piece;
+  }
+  return text;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace sonde
