@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -34,6 +35,27 @@ Mapping::~Mapping() {
   if (data_) munmap(data_, size_);
 }
 
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+  // O_NONBLOCK, because opening a FIFO would otherwise wait for a writer.
+  file_ = Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file_ || fstat(file_.get(), &status) != 0) throw cannot_read(path_, errno);
+  if (!S_ISREG(status.st_mode)) throw Error("cannot read {}: it is not a regular file", path_);
+  size_ = status.st_size;
+}
+
+std::string InputFile::read(std::uint64_t offset, std::size_t count) const {
+  std::string bytes(std::min<std::uint64_t>(count, size_ - std::min(offset, size_)), '\0');
+  for (std::size_t filled = 0; filled < bytes.size();) {
+    const ssize_t got = TEMP_FAILURE_RETRY(
+        pread(file_.get(), &bytes[filled], bytes.size() - filled, offset + filled));
+    if (got < 0) throw cannot_read(path_, errno);
+    if (got == 0) bytes.resize(filled);
+    filled += got;
+  }
+  return bytes;
+}
+
 std::string read_file(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw cannot_read(path, errno);
@@ -48,13 +70,9 @@ std::string read_file(const std::string& path) {
 }
 
 Mapping map_file(const std::string& path) {
-  // O_NONBLOCK, because opening a FIFO would otherwise wait for a writer.
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) throw cannot_read(path, errno);
-  if (!S_ISREG(status.st_mode)) throw Error("cannot read {}: it is not a regular file", path);
-  if (status.st_size == 0) return {};
-  Mapping mapping(file.get(), status.st_size, PROT_READ, MAP_PRIVATE);
+  const InputFile file(path);
+  if (file.size() == 0) return {};
+  Mapping mapping(file.descriptor(), file.size(), PROT_READ, MAP_PRIVATE);
   if (!mapping) throw cannot_read(path, errno);
   return mapping;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +49,25 @@ class Mapping {
  private:
   char* data_ = nullptr;
   std::size_t size_ = 0;
+};
+
+// A regular file that is read in pieces. Unlike a mapping, it adds nothing to the memory in use and
+// is safe when the file shrinks. It throws an Error that names the path and the cause.
+class InputFile {
+ public:
+  explicit InputFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  int descriptor() const { return file_.get(); }
+  std::uint64_t size() const { return size_; }  // when it was opened
+
+  // Gives fewer bytes only where the file ends. Any thread may call this.
+  std::string read(std::uint64_t offset, std::size_t count) const;
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  std::uint64_t size_ = 0;
 };
 
 // These throw an Error that names the path and the cause.

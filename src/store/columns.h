@@ -1,0 +1,50 @@
+#pragma once
+
+// A range of a table as one packed field for each member. A column holds the difference of each
+// value from the one before, which is small and repeats.
+
+#include <protozero/varint.hpp>
+#include <string_view>
+
+#include "store/rows.h"
+
+namespace sonde::store {
+
+// `cell(member, row)` gives one value.
+template <typename Row, typename Cell>
+std::string encode_columns(std::size_t rows, Cell cell) {
+  std::string bytes;
+  protozero::pbf_writer out(bytes);
+  for_each_field<Row>([&](auto field, auto member) {
+    protozero::packed_field_sint64 column(out, field);
+    std::uint64_t previous = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::uint64_t number = to_number(cell(member, row));
+      column.add_element(static_cast<std::int64_t>(number - previous));
+      previous = number;
+    }
+  });
+  return bytes;
+}
+
+// `cell(member, row)` gives a reference to one value.
+template <typename Row, typename Cell>
+void decode_columns(std::string_view bytes, std::size_t rows, Cell cell) {
+  for (protozero::pbf_reader in(bytes.data(), bytes.size()); in.next();) {
+    expect_type(in, protozero::pbf_wire_type::length_delimited);
+    const protozero::data_view column = in.get_view();
+    for_each_field<Row>([&](auto field, auto member) {
+      if (field != in.tag()) return;
+      const char* next = column.data();
+      const char* const end = next + column.size();
+      std::uint64_t number = 0;
+      for (std::size_t row = 0; row < rows; ++row) {
+        number += protozero::decode_zigzag64(protozero::decode_varint(&next, end));
+        auto& value = cell(member, row);
+        value = from_number<std::remove_reference_t<decltype(value)>>(number);
+      }
+    });
+  }
+}
+
+}  // namespace sonde::store

@@ -1,0 +1,155 @@
+#pragma once
+
+// Which members of the model a recording stores, and under which numbers. To store a new member,
+// add a line here and to docs/recording-format.md. A number is never changed or reused.
+
+#include <tuple>
+
+#include "model/profile.h"
+#include "store/field.h"
+
+namespace sonde::store {
+
+// clang-format off
+
+// Stored as rows. A member may be a number, an enum, an id, a string, a struct that is listed
+// here, or an optional or a vector of those.
+
+template <> inline constexpr auto kFields<model::Warning> = std::tuple{
+    Field{1, &model::Warning::cause},
+    Field{2, &model::Warning::remedy},
+};
+
+template <> inline constexpr auto kFields<model::MissedProcess> = std::tuple{
+    Field{1, &model::MissedProcess::pid},
+    Field{2, &model::MissedProcess::name},
+    Field{3, &model::MissedProcess::why},
+};
+
+template <> inline constexpr auto kFields<model::Audit> = std::tuple{
+    Field{1, &model::Audit::kernel_cpu_ns},
+    Field{2, &model::Audit::lost_samples},
+    Field{3, &model::Audit::missed_processes},
+    Field{4, &model::Audit::warnings},
+};
+
+template <> inline constexpr auto kFields<model::Run> = std::tuple{
+    Omitted{&model::Run::input},
+    Field{1, &model::Run::command},
+    Field{2, &model::Run::host},
+    Field{3, &model::Run::engine},
+    Field{4, &model::Run::clock},
+    Field{5, &model::Run::rate_hz},
+    Field{6, &model::Run::start_unix_ns},
+    Field{7, &model::Run::duration_ns},
+    Field{8, &model::Run::exit_status},
+    Field{9, &model::Run::audit},
+    Field{10, &model::Run::rank},
+};
+
+template <> inline constexpr auto kFields<model::Process> = std::tuple{
+    Field{1, &model::Process::run},
+    Field{2, &model::Process::pid},
+    Field{3, &model::Process::parent_pid},
+    Field{4, &model::Process::name},
+    Field{5, &model::Process::command},
+    Field{6, &model::Process::abi},
+    Field{7, &model::Process::start_ns},
+    Field{8, &model::Process::end_ns},
+};
+
+template <> inline constexpr auto kFields<model::Thread> = std::tuple{
+    Field{1, &model::Thread::process},
+    Field{2, &model::Thread::tid},
+    Field{3, &model::Thread::name},
+    Field{4, &model::Thread::start_ns},
+    Field{5, &model::Thread::end_ns},
+};
+
+template <> inline constexpr auto kFields<model::Module> = std::tuple{
+    Field{1, &model::Module::kind},
+    Field{2, &model::Module::path},
+    Field{3, &model::Module::build_id},
+    Field{4, &model::Module::file_size},
+    Field{5, &model::Module::modified_ns},
+    Omitted{&model::Module::image},  // see ImagePiece
+};
+
+template <> inline constexpr auto kFields<model::SourceFile> = std::tuple{
+    Field{1, &model::SourceFile::path},
+    Field{2, &model::SourceFile::checksum},
+};
+
+template <> inline constexpr auto kFields<model::Function> = std::tuple{
+    Field{1, &model::Function::name},
+    Field{2, &model::Function::signature},
+    Field{3, &model::Function::symbol},
+    Field{4, &model::Function::module},
+    Field{5, &model::Function::file},
+    Field{6, &model::Function::line},
+    Field{7, &model::Function::address},
+    Field{8, &model::Function::size},
+};
+
+template <> inline constexpr auto kFields<model::Metric> = std::tuple{
+    Field{1, &model::Metric::name},
+    Field{2, &model::Metric::unit},
+    Field{3, &model::Metric::part_of},
+};
+
+// A module's image may be larger than a chunk.
+struct ImagePiece {
+  std::uint64_t image_size = 0;
+  std::string bytes;
+};
+
+template <> inline constexpr auto kFields<ImagePiece> = std::tuple{
+    Field{1, &ImagePiece::image_size},
+    Field{2, &ImagePiece::bytes},
+};
+
+// Stored as columns. A member may be an integer, an enum or an id.
+
+template <> inline constexpr auto kFields<model::Frame> = std::tuple{
+    Field{1, &model::Frame::function},
+    Field{2, &model::Frame::file},
+    Field{3, &model::Frame::line},
+};
+
+template <> inline constexpr auto kFields<model::Location> = std::tuple{
+    Field{1, &model::Location::module},
+    Field{2, &model::Location::address},
+    Omitted{&model::Location::first_frame},  // see FrameRange
+    Omitted{&model::Location::frame_count},
+};
+
+// A location gets its frames long after it was written.
+struct FrameRange {
+  model::LocationId location;
+  std::uint32_t first_frame = 0;
+  std::uint32_t frame_count = 0;
+};
+
+template <> inline constexpr auto kFields<FrameRange> = std::tuple{
+    Field{1, &FrameRange::location},
+    Field{2, &FrameRange::first_frame},
+    Field{3, &FrameRange::frame_count},
+};
+
+template <> inline constexpr auto kFields<model::Stack> = std::tuple{
+    Field{1, &model::Stack::caller},
+    Field{2, &model::Stack::location},
+};
+
+template <> inline constexpr auto kFields<model::SampleTable> = std::tuple{
+    Omitted{&model::SampleTable::metric},  // a row of its own
+    Field{1, &model::SampleTable::stack},
+    Field{2, &model::SampleTable::thread},
+    Field{3, &model::SampleTable::time_ns},
+    Field{4, &model::SampleTable::value},
+    Field{5, &model::SampleTable::cpu},
+};
+
+// clang-format on
+
+}  // namespace sonde::store
