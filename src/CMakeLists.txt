@@ -4,6 +4,8 @@ sonde_library(base)
 target_link_libraries(sonde_base PUBLIC fmt::fmt Threads::Threads)
 
 sonde_library(model USES base)
+sonde_library(store USES model PRIVATE zstd::libzstd_shared ZLIB::ZLIB)
+sonde_library(import USES model store)
 
 sonde_library(cli USES model PRIVATE CLI11::CLI11)
 

@@ -6,6 +6,9 @@ add_custom_target(sonde_tests)
 add_dependencies(sonde_tests sonde_fuzzers)
 
 sonde_unit_tests(model)
+sonde_unit_tests(store)
+
+sonde_fuzzer(recording USES store)
 
 # The system's interpreter, since that is the one for which pytest is installed as a package.
 add_test(NAME e2e

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "import/formats.h"
+#include "import/load.h"
+#include "store/reader.h"
+
+namespace sonde::import {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_readable_recording(const std::string& path) {
+  try {
+    return store::is_recording(glimpse(path).start);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// `record -o` takes any name, so the content decides. A file that is named like a recording counts
+// in any case: to pass over a broken one would show an older run as if it were the last.
+std::string newest_recording() {
+  std::vector<std::pair<fs::file_time_type, fs::path>> files;
+  std::error_code error;
+  const fs::directory_iterator folder(".", error);
+  if (error) throw Error("cannot list this folder: {}; name a recording", error.message());
+  for (const fs::directory_entry& entry : folder) {
+    if (!entry.is_regular_file(error)) continue;
+    files.emplace_back(entry.last_write_time(error), entry.path().filename());
+  }
+  std::ranges::sort(files, std::greater());
+  for (const auto& [time, path] : files) {
+    if (path.extension() == ".sonde" || is_readable_recording(path)) return path;
+  }
+  throw Error("no recording in this folder; name one, or make one with 'sonde record COMMAND'");
+}
+
+}  // namespace
+
+std::vector<Input> find_inputs(const std::vector<std::string>& operands) {
+  if (operands.empty()) return {{newest_recording()}};
+  std::vector<Input> inputs;
+  std::string program;
+  for (const std::string& path : operands) {
+    if (!is_program(glimpse(path))) {
+      inputs.push_back({path, program});
+      continue;
+    }
+    if (program.empty()) {
+      for (Input& earlier : inputs) earlier.program = path;
+    }
+    program = path;
+  }
+  if (inputs.empty()) {
+    throw Error("{0} is a program, not a profile; run 'sonde record {0}', or name its gmon.out too",
+                program);
+  }
+  return inputs;
+}
+
+}  // namespace sonde::import

@@ -1,0 +1,51 @@
+#include "import/formats.h"
+
+#include <sys/stat.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "store/reader.h"
+
+namespace sonde::import {
+namespace {
+
+constexpr std::size_t kGlimpseSize = 4096;
+
+// The first that recognises an input reads it, so formats without a magic number come last.
+constexpr std::array kFormats = {
+    Format{"sonde recording", [](const Glimpse& input) { return store::is_recording(input.start); },
+           [](const Input& input) { return store::read_recording(input.path); }},
+};
+
+std::string format_names() {
+  std::string names;
+  for (const Format& format : kFormats) {
+    if (!names.empty()) names += &format == &kFormats.back() ? " or " : ", ";
+    names += format.name;
+  }
+  return names;
+}
+
+}  // namespace
+
+Glimpse glimpse(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) return {path, true};
+  return {path, false, InputFile(path).read(0, kGlimpseSize)};
+}
+
+const Format& format_of(const Glimpse& input) {
+  for (const Format& format : kFormats) {
+    if (format.recognises(input)) return format;
+  }
+  if (input.is_folder) throw Error("{} is a folder; name the recordings in it", input.path);
+  if (input.start.empty()) throw Error("{} is empty; copy or record it again", input.path);
+  throw Error("{} is not a {}; make a recording with 'sonde record COMMAND'", input.path,
+              format_names());
+}
+
+bool is_program(const Glimpse& input) { return input.start.starts_with("\177ELF"); }
+
+}  // namespace sonde::import

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "import/load.h"
+
+namespace sonde::import {
+
+// Enough of a file or folder to tell its format.
+struct Glimpse {
+  std::string path;
+  bool is_folder = false;
+  std::string start;  // a file's first few thousand bytes
+};
+
+// Throws an Error if the path cannot be read.
+Glimpse glimpse(const std::string& path);
+
+struct Format {
+  std::string_view name;  // as in "is not a ..."
+  bool (*recognises)(const Glimpse& input);
+  // Gives at least one run, and throws an Error that names the input. Locations that it leaves
+  // without frames are symbolized from the binaries.
+  model::Profile (*read)(const Input& input);
+};
+
+// Throws an Error that says what the input is instead.
+const Format& format_of(const Glimpse& input);
+
+bool is_program(const Glimpse& input);
+
+}  // namespace sonde::import
