@@ -7,3 +7,15 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+
+# Debian's libdeflate has no CMake package.
+find_library(LIBDEFLATE_LIBRARY deflate REQUIRED)
+add_library(libdeflate INTERFACE)
+target_link_libraries(libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
+
+# The parts of LLVM that sonde needs, linked statically, which starts three times sooner than the
+# shared library. LLVM also names libraries that these parts never call, such as Z3.
+add_library(sonde_llvm INTERFACE)
+target_include_directories(sonde_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(sonde_llvm INTERFACE LLVMDebugInfoDWARF LLVMObject LLVMDemangle)
+target_link_options(sonde_llvm INTERFACE LINKER:--as-needed,--gc-sections)

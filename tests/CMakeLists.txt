@@ -10,6 +10,12 @@ sonde_unit_tests(store)
 
 sonde_fuzzer(recording USES store)
 
+# Symbolizes addresses of any file, for the tests that compare with other tools.
+add_executable(symbolize EXCLUDE_FROM_ALL tools/symbolize.cpp)
+set_target_properties(symbolize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(symbolize PRIVATE sonde_symbolize)
+add_dependencies(sonde_tests symbolize)
+
 # The system's interpreter, since that is the one for which pytest is installed as a package.
 add_test(NAME e2e
   COMMAND /usr/bin/python3 -m pytest --quiet --numprocesses auto --dist loadfile

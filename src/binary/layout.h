@@ -2,6 +2,7 @@
 
 // What a binary is built for and how it lies in memory. Addresses are link-time ones.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -37,6 +38,20 @@ struct AddressRange {
   std::uint64_t end() const { return address + size; }
   bool contains(std::uint64_t other) const { return other - address < size; }
 };
+
+template <typename Range>
+void sort_by_address(std::vector<Range>& ranges) {
+  std::sort(ranges.begin(), ranges.end(),
+            [](const Range& a, const Range& b) { return a.address < b.address; });
+}
+
+// Searches ranges that are sorted by address. Null if none contains the address.
+template <typename Range>
+const Range* range_at(const std::vector<Range>& ranges, std::uint64_t address) {
+  const auto after = std::partition_point(
+      ranges.begin(), ranges.end(), [&](const Range& range) { return range.address <= address; });
+  return after != ranges.begin() && after[-1].contains(address) ? &after[-1] : nullptr;
+}
 
 struct Section : AddressRange {
   std::string_view name;

@@ -13,7 +13,7 @@ class Symbolizer {
   ~Symbolizer();
 
   // Opens a module and reads ahead its debug data, so that a later run() is quick. It may be
-  // called on another thread, and at the same time as run().
+  // called on another thread, and at the same time as run(), which makes it return early.
   void prepare(const model::Module& module);
 
   // Afterwards every location has at least one frame; those that had frames keep them. A module

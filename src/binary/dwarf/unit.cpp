@@ -1,0 +1,111 @@
+#include "binary/dwarf/unit.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/DebugInfo/DWARF/DWARFUnit.h>
+#include <llvm/Support/Path.h>
+
+namespace sonde::binary {
+
+namespace dwarf = llvm::dwarf;
+using llvm::DWARFDie;
+
+UnitLines::UnitLines(const DwarfContext& context, llvm::DWARFUnit& unit) {
+  auto table = unit.getContext().getLineTableForUnit(&unit, llvm::consumeError);
+  table_ = llvm::expectedToOptional(std::move(table)).value_or(nullptr);
+  if (!table_) return;
+  folder_ = context.text(unit.getUnitDIE(), dwarf::DW_AT_comp_dir);
+  for (const auto& sequence : table_->Sequences) {
+    if (!context.is_live(sequence.LowPC)) continue;
+    sequences_.push_back({{sequence.LowPC, sequence.HighPC - sequence.LowPC},
+                          sequence.FirstRowIndex,
+                          sequence.LastRowIndex - 1});
+  }
+  sort_by_address(sequences_);
+}
+
+std::vector<UnitLines::Row> UnitLines::rows_in(const AddressRange& range) const {
+  const Sequence* sequence = range_at(sequences_, range.address);
+  if (!sequence) return {};
+  const auto end = table_->Rows.begin() + sequence->end_row;
+  auto row = std::partition_point(
+                 table_->Rows.begin() + sequence->first_row + 1, end,
+                 [&](const auto& each) { return each.Address.Address <= range.address; }) -
+             1;
+  std::vector<Row> rows;
+  for (; row != end && row->Address.Address < range.end(); ++row) {
+    const std::uint64_t start = std::max(row->Address.Address, range.address);
+    const std::uint64_t stop = std::min(row[1].Address.Address, range.end());
+    if (stop > start) rows.push_back({{start, stop - start}, row->File, row->Line});
+  }
+  return rows;
+}
+
+std::optional<SourceFile> UnitLines::file(std::uint64_t index) const {
+  constexpr auto kWholePath = llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath;
+  std::string written;
+  if (!table_ || !table_->getFileNameByIndex(index, folder_, kWholePath, written)) {
+    return std::nullopt;
+  }
+  // Units reach one header by different paths.
+  llvm::SmallString<0> path(written);
+  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  SourceFile file{path.str().str()};
+  if (table_->Prologue.ContentTypes.HasMD5) {
+    file.checksum = table_->Prologue.getFileNameEntry(index).Checksum.digest().str();
+  }
+  return file;
+}
+
+UnitScopes::UnitScopes(const DwarfContext& context, llvm::DWARFUnit& unit) : context_(context) {
+  // With split DWARF the entries are in a .dwo file.
+  llvm::DWARFUnit* full = unit.getNonSkeletonUnitDIE(/*ExtractUnitDIEOnly=*/false).getDwarfUnit();
+  if (!full) return;
+  for (const llvm::DWARFDebugInfoEntry& entry : full->dies()) {
+    if (entry.getTag() == dwarf::DW_TAG_subprogram) add_scopes({full, &entry}, functions_);
+  }
+  sort_by_address(functions_);
+}
+
+void UnitScopes::add_scopes(const DWARFDie& die, std::vector<Scope>& scopes) const {
+  for (const AddressRange& range : context_.live_ranges(die)) scopes.push_back({range, die});
+}
+
+const std::vector<UnitScopes::Scope>& UnitScopes::calls_within(const DWARFDie& function) {
+  const auto [known, is_new] = calls_.try_emplace(function.getDebugInfoEntry());
+  std::vector<Scope>& calls = known->second;
+  if (!is_new) return calls;
+  for (std::vector<DWARFDie> blocks = {function}; !blocks.empty();) {
+    const DWARFDie block = blocks.back();
+    blocks.pop_back();
+    for (DWARFDie child = block.getFirstChild(); child && !child.isNULL();
+         child = child.getSibling()) {
+      if (child.getTag() == dwarf::DW_TAG_inlined_subroutine) add_scopes(child, calls);
+      if (child.getTag() == dwarf::DW_TAG_lexical_block) blocks.push_back(child);
+    }
+  }
+  sort_by_address(calls);
+  return calls;
+}
+
+std::vector<DWARFDie> UnitScopes::chain_at(std::uint64_t address) {
+  std::vector<DWARFDie> chain;
+  for (const Scope* scope = range_at(functions_, address); scope;
+       scope = range_at(calls_within(scope->die), address)) {
+    chain.push_back(scope->die);
+  }
+  return chain;
+}
+
+std::optional<std::uint64_t> UnitScopes::body_of(const DWARFDie& origin) {
+  if (!bodies_) {
+    bodies_.emplace();
+    for (const Scope& function : functions_) {
+      const DWARFDie copied = context_.follow(function.die, dwarf::DW_AT_abstract_origin);
+      if (copied) bodies_->emplace(copied.getDebugInfoEntry(), function.address);
+    }
+  }
+  const auto found = bodies_->find(origin.getDebugInfoEntry());
+  return found == bodies_->end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace sonde::binary

@@ -1,0 +1,99 @@
+#include "binary/elf/debug_file.h"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "base/error.h"
+
+namespace sonde::binary {
+namespace {
+
+std::vector<std::string> debug_roots() {
+  std::vector<std::string> roots;
+  const char* list = std::getenv("SONDE_DEBUG_PATH");
+  for (const llvm::StringRef root : llvm::split(list ? list : "", ':')) {
+    if (!root.empty()) roots.push_back(root.str());
+  }
+  roots.emplace_back("/usr/lib/debug");
+  return roots;
+}
+
+std::string folder_of(const std::string& path) {
+  llvm::SmallString<0> real;
+  if (llvm::sys::fs::real_path(path, real)) real = path;
+  return llvm::sys::path::parent_path(real).str();
+}
+
+std::optional<DebugFile> try_open(const std::string& path) {
+  // Most candidates do not exist, and the first exception of a process is slow.
+  if (access(path.c_str(), R_OK) != 0) return std::nullopt;
+  try {
+    DebugFile file{path, map_file(path)};
+    file.elf = ElfFile::parse(path, file.mapping.bytes());
+    return file;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<DebugFile> open_with_id(const std::string& path, const std::string& build_id) {
+  auto file = try_open(path);
+  return file && file->elf->layout().build_id == build_id ? std::move(file) : std::nullopt;
+}
+
+std::optional<DebugFile> find_by_build_id(const std::string& id) {
+  if (id.size() <= 2) return std::nullopt;
+  for (const std::string& root : debug_roots()) {
+    const auto path = fmt::format("{}/.build-id/{}/{}.debug", root, id.substr(0, 2), id.substr(2));
+    if (auto file = open_with_id(path, id)) return file;
+  }
+  return std::nullopt;
+}
+
+// The section holds a file name, padding, and the CRC of that file.
+std::optional<DebugFile> find_by_link(const std::string& path, const ElfFile& file) {
+  constexpr unsigned kCrcSize = 4;
+  const std::string_view link = file.bytes_of(".gnu_debuglink");
+  if (link.size() <= kCrcSize) return std::nullopt;
+  const std::string_view name = link.substr(0, link.find('\0'));
+  const std::uint64_t crc = file.target().read(link, link.size() - kCrcSize, kCrcSize);
+
+  const std::string home = folder_of(path);
+  std::vector<std::string> folders = {home + "/.debug", home};
+  for (const std::string& root : debug_roots()) folders.insert(folders.end(), {root + home, root});
+  const std::string& id = file.layout().build_id;
+  for (const std::string& folder : folders) {
+    auto found = open_with_id(fmt::format("{}/{}", folder, name), id);
+    if (!found || llvm::sys::fs::equivalent(found->path, path)) continue;
+    const Mapping& bytes = found->mapping;
+    if (!id.empty() || libdeflate_crc32(0, bytes.data(), bytes.size()) == crc) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<DebugFile> find_debug_file(const std::string& path, const ElfFile& file) {
+  if (auto found = find_by_build_id(file.layout().build_id)) return found;
+  return find_by_link(path, file);
+}
+
+// The section holds a path and a build id.
+std::optional<DebugFile> find_shared_debug_file(const std::string& path, const ElfFile& file) {
+  const auto [name, raw_id] = llvm::StringRef(file.bytes_of(".gnu_debugaltlink")).split('\0');
+  if (raw_id.empty()) return std::nullopt;
+  const std::string id = llvm::toHex(raw_id, /*LowerCase=*/true);
+  const std::string folder = name.starts_with("/") ? "" : folder_of(path) + "/";
+  if (auto found = open_with_id(folder + name.str(), id)) return found;
+  return find_by_build_id(id);
+}
+
+}  // namespace sonde::binary

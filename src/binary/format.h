@@ -1,0 +1,39 @@
+#pragma once
+
+// What a file format, such as ELF, gives to Binary.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "binary/debug_info.h"
+#include "binary/function.h"
+
+namespace sonde::binary {
+
+// A name for code. Several may share an address, and the size is 0 if it is unknown.
+struct Symbol : Function {
+  bool untyped = false;      // a label that may or may not start a function
+  bool outdated = false;     // kept only for programs that were linked long ago
+  std::uint32_t source = 0;  // local symbols of one source file share a number; else 0
+};
+
+// Any thread may call any method.
+class Format {
+ public:
+  virtual ~Format() = default;
+
+  virtual const Layout& layout() const = 0;
+  virtual bool is_stripped() const = 0;
+  // With the stubs.
+  virtual std::vector<Symbol> symbols() const = 0;
+  // The code that each unwind entry covers.
+  virtual std::vector<AddressRange> unwind_ranges() const = 0;
+  virtual std::optional<Slot> slot_at(std::uint64_t address) const = 0;
+  // Null if there is none.
+  virtual std::unique_ptr<DebugInfo> open_debug_info() const = 0;
+};
+
+}  // namespace sonde::binary

@@ -1,0 +1,107 @@
+#include "binary/function_table.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace sonde::binary {
+namespace {
+
+auto alias_rank(const Symbol& alias) {
+  const std::string_view name = alias.symbol;
+  return std::tuple(alias.kind != FunctionKind::kStub, alias.untyped, alias.size == 0,
+                    name.ends_with(".localalias"), alias.binding == Binding::kLocal,
+                    name.find_first_not_of('_'), alias.outdated, alias.binding, name.size(), name);
+}
+
+// The best alias at each address, but no label within a function.
+std::vector<Function> choose_symbols(const std::vector<Symbol>& symbols) {
+  std::vector<Function> chosen;
+  for (const Symbol& symbol : symbols) {
+    if (!chosen.empty()) {
+      const Function& last = chosen.back();
+      const bool nested = last.contains(symbol.address) && symbol.end() < last.end();
+      if (symbol.address == last.address || nested) continue;
+    }
+    chosen.push_back(symbol);
+  }
+  return chosen;
+}
+
+// Unwind entries give their size to symbols that have none, and stand for functions that have no
+// symbol.
+void add_unwind_ranges(std::vector<Function>& functions, const Format& format) {
+  std::vector<Function> unnamed;
+  for (const AddressRange& range : format.unwind_ranges()) {
+    if (range.size == 0 || !format.layout().is_code(range.address)) continue;
+    const auto next = std::ranges::lower_bound(functions, range.address, {}, &Function::address);
+    if (next != functions.end() && next->address == range.address) {
+      if (next->size == 0) next->size = range.size;
+    } else if (!range_at(functions, range.address)) {
+      unnamed.push_back({range, {}, FunctionKind::kUnnamed});
+    }
+  }
+  sort_by_address(unnamed);
+  const auto repeated = std::ranges::unique(unnamed, {}, &Function::address);
+  const auto added = functions.insert(functions.end(), unnamed.begin(), repeated.begin());
+  std::ranges::inplace_merge(functions, added, {}, &Function::address);
+}
+
+// A symbol that still has no size reaches to the next function. In a stripped file that could
+// take in functions whose symbols are gone, so there it names its first byte alone.
+void settle_sizes(std::vector<Function>& functions, const Format& format) {
+  const bool stripped = format.is_stripped();
+  for (std::size_t i = 0; i < functions.size(); ++i) {
+    Function& function = functions[i];
+    std::uint64_t limit = format.layout().section_at(function.address)->end();
+    if (i + 1 < functions.size()) limit = std::min(limit, functions[i + 1].address);
+    const std::uint64_t room = limit - function.address;
+    if (function.size == 0) function.size = stripped ? 1 : room;
+    function.size = std::min(function.size, room);
+  }
+}
+
+}  // namespace
+
+bool is_better_alias(const Symbol& a, const Symbol& b) { return alias_rank(a) < alias_rank(b); }
+
+FunctionTable::FunctionTable(const Format& format) : symbols_(format.symbols()) {
+  std::erase_if(symbols_, [&](const Symbol& row) { return !format.layout().is_code(row.address); });
+  std::sort(symbols_.begin(), symbols_.end(), [](const Symbol& a, const Symbol& b) {
+    return a.address != b.address ? a.address < b.address : is_better_alias(a, b);
+  });
+  functions_ = choose_symbols(symbols_);
+  add_unwind_ranges(functions_, format);
+  settle_sizes(functions_, format);
+}
+
+std::vector<FunctionTable::HashedSymbol> FunctionTable::hash_symbols() const {
+  std::vector<HashedSymbol> hashed;
+  hashed.reserve(symbols_.size());
+  for (const Symbol& symbol : symbols_) {
+    hashed.push_back({std::hash<std::string_view>()(symbol.symbol), &symbol});
+  }
+  std::ranges::stable_sort(hashed, {}, &HashedSymbol::hash);
+  return hashed;
+}
+
+std::uint32_t FunctionTable::source_of(const Function& function) const {
+  const auto symbol = std::ranges::lower_bound(symbols_, function.address, {}, &Symbol::address);
+  return symbol != symbols_.end() && symbol->address == function.address ? symbol->source : 0;
+}
+
+const Function* FunctionTable::named(std::string_view symbol, const Function* near) const {
+  const auto& hashed = by_name_.get([this] { return hash_symbols(); });
+  const std::size_t hash = std::hash<std::string_view>()(symbol);
+  const std::uint32_t source = near ? source_of(*near) : 0;
+  const Symbol* found = nullptr;
+  for (const HashedSymbol& row : std::ranges::equal_range(hashed, hash, {}, &HashedSymbol::hash)) {
+    if (row.symbol->symbol != symbol) continue;
+    if (row.symbol->source == source) return at(row.symbol->address);
+    if (!found || row.symbol->source == 0) found = row.symbol;
+  }
+  // A static function of another source file is another function.
+  if (!found || (source != 0 && found->source != 0)) return nullptr;
+  return at(found->address);
+}
+
+}  // namespace sonde::binary

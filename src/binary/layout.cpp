@@ -1,0 +1,48 @@
+#include "binary/layout.h"
+
+#include <climits>
+
+namespace sonde::binary {
+
+std::string Target::name() const {
+  const bool narrow = word_size == sizeof(std::uint32_t);
+  const std::string release = mips_r6 ? " R6" : "";
+  switch (isa) {
+    case Isa::kI386:
+      return "i386";
+    case Isa::kAmd64:
+      return narrow ? "x32" : "x86-64";
+    case Isa::kAArch64:
+      return "AArch64";
+    case Isa::kMips32:
+      return "MIPS o32" + release;
+    case Isa::kMips64:
+      return (narrow ? "MIPS n32" : "MIPS n64") + release;
+    case Isa::kRiscv64:
+      return "RISC-V 64";
+    case Isa::kOther:
+      break;
+  }
+  return "another CPU";
+}
+
+std::uint64_t Target::read(std::string_view bytes, std::uint64_t offset, unsigned size) const {
+  if (offset > bytes.size() || size > bytes.size() - offset) return 0;
+  std::uint64_t value = 0;
+  for (unsigned i = 0; i < size; ++i) {
+    const auto byte = static_cast<std::uint8_t>(bytes[offset + (big_endian ? i : size - 1 - i)]);
+    value = value << CHAR_BIT | byte;
+  }
+  return value;
+}
+
+const Section* Layout::section_at(std::uint64_t address) const {
+  return range_at(sections, address);
+}
+
+bool Layout::is_code(std::uint64_t address) const {
+  const Section* section = section_at(address);
+  return section && section->executable;
+}
+
+}  // namespace sonde::binary

@@ -1,0 +1,136 @@
+#include "binary/names.h"
+
+#include <llvm/Demangle/Demangle.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+#include <optional>
+
+#include "binary/rust_names.h"
+
+namespace sonde::binary {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+// The demanglers recurse, so a symbol without a bound could overflow the stack.
+constexpr std::size_t kLongestMangledSymbol = std::size_t{16} * 1024;
+
+// Takes over a string that LLVM allocated.
+std::string adopt(char* text) {
+  std::string copy = text ? text : "";
+  std::free(text);
+  return copy;
+}
+
+std::string without_abi_tags(std::string text) {
+  for (std::size_t at = text.find("[abi:"); at != kNowhere; at = text.find("[abi:", at)) {
+    const std::size_t close = text.find(']', at);
+    if (close == kNowhere) break;
+    text.erase(at, close + 1 - at);
+  }
+  return text;
+}
+
+// For what is no plain function, such as `non-virtual thunk to Shape::area(int)`.
+std::string before_parameters(const std::string& signature) {
+  const std::size_t close = signature.rfind(')');
+  if (close == kNowhere || signature.find("::", close) != kNowhere) return signature;
+  int depth = 0;
+  for (std::size_t at = close; at > 0; --at) {
+    depth += (signature[at] == ')') - (signature[at] == '(');
+    if (depth == 0) return signature.substr(0, at);
+  }
+  return signature;
+}
+
+std::optional<Names> demangle_cxx(std::string_view symbol) {
+  const std::string terminated(symbol);
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(terminated.c_str())) return std::nullopt;
+  std::size_t size = 0;
+  const std::string full = without_abi_tags(adopt(demangler.finishDemangle(nullptr, &size)));
+  if (!demangler.isFunction()) return Names{before_parameters(full), full};
+  const std::string name = without_abi_tags(adopt(demangler.getFunctionName(nullptr, &size)));
+  const std::size_t after_return_type = full.find(name + '(');
+  return Names{name, after_return_type == kNowhere ? full : full.substr(after_return_type)};
+}
+
+std::optional<std::string> demangle_rust(std::string_view symbol) {
+  if (!symbol.starts_with("_R")) return demangle_legacy_rust(symbol);
+  const std::size_t dot = std::min(symbol.find('.'), symbol.size());
+  std::string name = adopt(llvm::rustDemangle(symbol.substr(0, dot)));
+  if (name.empty()) return std::nullopt;
+  return name.append(symbol.substr(dot));
+}
+
+// Removes `.word`, or `.word.N` with any number.
+std::string_view without_suffix(std::string_view symbol, std::string_view word) {
+  std::string_view rest = symbol;
+  const std::size_t dot = rest.find_last_not_of("0123456789");
+  if (dot != kNowhere && dot + 1 < rest.size() && rest[dot] == '.') rest = rest.substr(0, dot);
+  if (rest.size() <= word.size() || !rest.ends_with(word)) return symbol;
+  return rest.substr(0, rest.size() - word.size());
+}
+
+}  // namespace
+
+bool is_mangled(std::string_view symbol) {
+  const bool is_rust = symbol.starts_with("_R") && symbol.size() > 2 &&
+                       std::isupper(static_cast<unsigned char>(symbol[2]));
+  return symbol.size() <= kLongestMangledSymbol && (symbol.starts_with("_Z") || is_rust);
+}
+
+Names demangle(std::string_view symbol) {
+  if (is_mangled(symbol)) {
+    const std::size_t stub = std::min(symbol.find('@'), symbol.size());
+    if (auto name = demangle_rust(symbol.substr(0, stub))) {
+      name->append(symbol.substr(stub));
+      return {*name, *name};
+    }
+    const std::size_t end = std::min(symbol.find('.'), stub);
+    if (auto names = demangle_cxx(symbol.substr(0, end))) {
+      names->name += symbol.substr(end);
+      names->signature += symbol.substr(end);
+      return *names;
+    }
+  }
+  return {std::string(symbol), std::string(symbol)};
+}
+
+std::string demangle_in_full(std::string_view symbol) {
+  if (!is_mangled(symbol)) return std::string(symbol);
+  const std::size_t stub = std::min(symbol.find('@'), symbol.size());
+  if (auto name = demangle_rust(symbol.substr(0, stub))) return name->append(symbol.substr(stub));
+  const std::size_t dot = std::min(symbol.find('.'), stub);
+  std::string name = adopt(llvm::itaniumDemangle(symbol.substr(0, dot)));
+  if (name.empty()) return std::string(symbol);
+  for (std::size_t at = dot; at < stub;) {
+    std::size_t next = symbol.find('.', at + 1);
+    while (next < stub - 1 && std::isdigit(static_cast<unsigned char>(symbol[next + 1]))) {
+      next = symbol.find('.', next + 1);
+    }
+    next = std::min(next, stub);
+    name.append(" [clone ").append(symbol.substr(at, next - at)).append("]");
+    at = next;
+  }
+  return name.append(symbol.substr(stub));
+}
+
+std::string_view without_clone_suffixes(std::string_view symbol) {
+  static constexpr std::array<std::string_view, 10> kWords = {
+      ".cold",       ".part", ".isra",   ".constprop",   ".lto_priv",
+      ".localalias", ".llvm", ".__uniq", ".specialized", ".abi0"};
+  for (std::size_t before = 0; before != symbol.size();) {
+    before = symbol.size();
+    for (const std::string_view word : kWords) symbol = without_suffix(symbol, word);
+  }
+  return symbol;
+}
+
+std::string_view without_cold_suffix(std::string_view symbol) {
+  return without_suffix(symbol, ".cold");
+}
+
+}  // namespace sonde::binary

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "binary/binary.h"
+#include "model/code.h"
+#include "model/run.h"
+
+namespace sonde::symbolize {
+
+// The file behind a module, or else why there is none.
+struct ModuleFile {
+  std::unique_ptr<binary::Binary> binary;
+  std::optional<model::Warning> problem;
+};
+
+// Opens the module's image or file, provided that it is still the one that was recorded.
+ModuleFile open_module(const model::Module& module);
+
+model::Warning changed_module_warning(const model::Module& module);
+
+// Opens each module once. Any thread may use it.
+class ModuleCache {
+ public:
+  const ModuleFile& get(const model::Module& module);
+
+ private:
+  std::mutex mutex_;
+  std::list<std::pair<model::Module, ModuleFile>> files_;
+};
+
+}  // namespace sonde::symbolize

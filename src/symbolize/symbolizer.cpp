@@ -1,0 +1,119 @@
+#include "symbolize/symbolizer.h"
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "symbolize/frame_writer.h"
+#include "symbolize/module_cache.h"
+
+namespace sonde::symbolize {
+namespace {
+
+// The locations of one module that have no frames yet, and what was found for them.
+struct Job {
+  model::ModuleId module;
+  std::vector<model::LocationId> locations;
+  std::vector<std::vector<binary::Frame>> frames;  // empty if the module has no usable file
+  std::optional<model::Warning> problem;
+};
+
+// The largest first, so that the cores finish together.
+std::vector<Job> plan_jobs(const model::Profile& profile) {
+  std::vector<Job> jobs;
+  for (const model::ModuleId module : profile.modules.ids()) jobs.push_back({module});
+  for (const model::LocationId id : profile.locations.ids()) {
+    const model::Location& location = profile.locations[id];
+    if (location.frame_count == 0) jobs[location.module.index()].locations.push_back(id);
+  }
+  std::erase_if(jobs, [](const Job& job) { return job.locations.empty(); });
+  std::ranges::stable_sort(jobs, std::greater(),
+                           [](const Job& job) { return job.locations.size(); });
+  return jobs;
+}
+
+void look_up(Job& job, const model::Profile& profile, ModuleCache& files, Progress& progress) {
+  const model::Module& module = profile.modules[job.module];
+  if (module.kind == model::ModuleKind::kFile) {
+    const ModuleFile& file = files.get(module);
+    job.problem = file.problem;
+    if (file.binary && file.binary->was_overwritten()) job.problem = changed_module_warning(module);
+    if (!job.problem) {
+      for (const model::LocationId location : job.locations) {
+        job.frames.push_back(file.binary->frames_at(profile.locations[location].address));
+        progress.advance();
+      }
+    }
+  }
+  progress.advance(job.locations.size() - job.frames.size());
+}
+
+std::string marker_name(std::uint64_t marker) {
+  if (marker == static_cast<std::uint64_t>(model::Marker::kCutStack)) return "[cut stack]";
+  if (marker == static_cast<std::uint64_t>(model::Marker::kOmittedFrames))
+    return "[omitted frames]";
+  if (marker == static_cast<std::uint64_t>(model::Marker::kUnplaced)) return "[unplaced]";
+  return "[unknown]";
+}
+
+std::string name_without_file(const model::Module& module, std::uint64_t address) {
+  if (module.kind == model::ModuleKind::kMarkers) return marker_name(address);
+  if (module.kind == model::ModuleKind::kGenerated) return "[generated code]";
+  return binary::address_label(module.path, address);
+}
+
+void write_frames(const Job& job, model::Builder& builder) {
+  const model::Profile& profile = builder.profile();
+  FrameWriter writer(builder, job.module);
+  for (std::size_t i = 0; i < job.locations.size(); ++i) {
+    const model::LocationId location = job.locations[i];
+    if (job.frames.empty()) {
+      const std::uint64_t address = profile.locations[location].address;
+      writer.write(location, name_without_file(profile.modules[job.module], address));
+    } else {
+      writer.write(location, job.frames[i]);
+    }
+  }
+}
+
+// The run that was added last is the one whose locations had no frames.
+void warn(model::Profile& profile, const model::Warning& warning) {
+  if (profile.runs.empty()) return;
+  auto& warnings = profile.runs[model::RunId(profile.runs.size() - 1)].audit.warnings;
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+}
+
+}  // namespace
+
+struct Symbolizer::State {
+  ModuleCache files;
+  std::atomic<bool> running = false;
+};
+
+Symbolizer::Symbolizer() : state_(std::make_unique<State>()) {}
+Symbolizer::~Symbolizer() = default;
+
+void Symbolizer::prepare(const model::Module& module) {
+  if (module.kind != model::ModuleKind::kFile) return;
+  const ModuleFile& file = state_->files.get(module);
+  if (file.binary) file.binary->read_ahead([this] { return state_->running.load(); });
+}
+
+void Symbolizer::run(model::Builder& builder) {
+  state_->running = true;
+  model::Profile& profile = builder.profile();
+  std::vector<Job> jobs = plan_jobs(profile);
+  std::size_t locations = 0;
+  for (const Job& job : jobs) locations += job.locations.size();
+  Progress progress("reading symbols", locations);
+  parallel_for(jobs.size(),
+               [&](std::size_t i) { look_up(jobs[i], profile, state_->files, progress); });
+  for (const Job& job : jobs) {
+    write_frames(job, builder);
+    if (job.problem) warn(profile, *job.problem);
+  }
+}
+
+}  // namespace sonde::symbolize
