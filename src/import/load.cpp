@@ -1,16 +1,29 @@
 #include "import/load.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/progress.h"
 #include "import/formats.h"
+#include "symbolize/symbolizer.h"
 
 namespace sonde::import {
 namespace {
 
-model::Profile load_one(const Input& input, const LoadOptions& options) {
+bool lacks_frames(const model::Profile& profile) {
+  return std::ranges::any_of(profile.locations,
+                             [](const model::Location& row) { return row.frame_count == 0; });
+}
+
+model::Profile load_one(const Input& input, const LoadOptions& options,
+                        symbolize::Symbolizer& symbolizer) {
   model::Profile profile = format_of(glimpse(input.path)).read(input);
   model::validate(profile);
   for (model::Run& run : profile.runs) run.input = input.path;
+  if (lacks_frames(profile)) {
+    model::Builder builder(profile);
+    symbolizer.run(builder);
+  }
   if (options.each_input) options.each_input(profile);
   return profile;
 }
@@ -18,12 +31,13 @@ model::Profile load_one(const Input& input, const LoadOptions& options) {
 }  // namespace
 
 model::Profile load_inputs(std::span<const Input> inputs, const LoadOptions& options) {
-  if (inputs.size() == 1) return load_one(inputs.front(), options);
+  symbolize::Symbolizer symbolizer;
+  if (inputs.size() == 1) return load_one(inputs.front(), options, symbolizer);
 
   Progress progress("reading profiles", inputs.size());
   model::Merger merger(options.samples);
   for (const Input& input : inputs) {
-    const model::Profile profile = load_one(input, options);
+    const model::Profile profile = load_one(input, options, symbolizer);
     try {
       merger.add(profile);
     } catch (const Error& error) {
