@@ -5,7 +5,10 @@
 namespace sonde::cli {
 
 std::span<const Command> commands() {
-  static const std::vector<Command> all = {};
+  static const std::vector<Command> all = {
+      {"report", "Show where the time went", run_report},
+      {"export", "Write a flame graph, or a profile for another tool", run_export},
+  };
   return all;
 }
 

@@ -19,4 +19,7 @@ struct Command {
 // In the order of the help.
 std::span<const Command> commands();
 
+int run_report(const Arguments& arguments);
+int run_export(const Arguments& arguments);
+
 }  // namespace sonde::cli

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "import/folded.h"
 #include "store/reader.h"
 
 namespace sonde::import {
@@ -17,6 +18,8 @@ constexpr std::size_t kGlimpseSize = 4096;
 constexpr std::array kFormats = {
     Format{"sonde recording", [](const Glimpse& input) { return store::is_recording(input.start); },
            [](const Input& input) { return store::read_recording(input.path); }},
+    Format{"file of folded stacks", [](const Glimpse& input) { return is_folded(input.start); },
+           [](const Input& input) { return read_folded(read_file(input.path), input.path); }},
 };
 
 std::string format_names() {

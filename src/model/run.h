@@ -43,8 +43,8 @@ struct Run {
   std::vector<std::string> command;
   std::string host;
   std::optional<std::uint32_t> rank;  // within an MPI or Slurm job
-  std::string engine;  // "preload" or "kernel", or the name of a foreign format
-  std::string clock;   // what drove the sampling, such as "task clock" or "CPU timers"
+  std::string engine;                 // "preload" or "kernel", or the name of a foreign format
+  std::string clock;  // what drove the sampling, such as "task clock" or "CPU timers"
   std::uint32_t rate_hz = 0;
   std::int64_t start_unix_ns = 0;
   std::int64_t duration_ns = 0;

@@ -10,6 +10,22 @@ void SampleTable::add(const Sample& sample) {
   cpu.push_back(sample.cpu);
 }
 
+void SampleTable::set(std::size_t row, const Sample& sample) {
+  stack[row] = sample.stack;
+  thread[row] = sample.thread;
+  time_ns[row] = sample.time_ns;
+  value[row] = sample.value;
+  cpu[row] = sample.cpu;
+}
+
+void SampleTable::resize(std::size_t rows) {
+  stack.resize(rows);
+  thread.resize(rows);
+  time_ns.resize(rows);
+  value.resize(rows);
+  cpu.resize(rows);
+}
+
 void SampleTable::clear() { *this = SampleTable{.metric = metric}; }
 
 }  // namespace sonde::model

@@ -50,6 +50,8 @@ struct SampleTable {
     return {stack[row], thread[row], time_ns[row], value[row], cpu[row]};
   }
   void add(const Sample& sample);
+  void set(std::size_t row, const Sample& sample);
+  void resize(std::size_t rows);
   void clear();
 };
 

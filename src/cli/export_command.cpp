@@ -1,0 +1,67 @@
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/named.h"
+#include "cli/output_path.h"
+#include "cli/selection.h"
+#include "export/export.h"
+#include "query/metrics.h"
+#include "report/overview.h"
+
+namespace sonde::cli {
+namespace {
+
+const Help kHelp = {
+    .usage = "export --format FORMAT [OPTIONS] [FILTERS] [INPUT...]",
+    .description =
+        "Writes a profile for another tool, or as a flame graph. Inputs are those of\n"
+        "'sonde report'. The self-audit goes to stderr.",
+    .examples =
+        "  sonde export --format svg -o flames.svg\n"
+        "  sonde export --format pprof -o app.pb.gz app.1.sonde\n"
+        "  sonde export --format folded --thread worker --fold-inlined\n"};
+
+}  // namespace
+
+int run_export(const Arguments& arguments) {
+  std::string format_name;
+  std::string metric;
+  std::string path;
+  Options options("export", kHelp);
+  options.choice("--format", "FORMAT", names_of(exports::formats()), format_name, "What to write");
+  options.text("--metric", "METRIC", metric, "What to measure (default: cpu)");
+  options.text("-o,--output", "FILE", path, "Where to write it (default: stdout)");
+  const FilterOptions filters(options);
+  const std::optional<Arguments> operands = options.parse(arguments);
+  if (!operands) return 0;
+
+  if (format_name.empty()) {
+    throw UsageError("--format is needed: one of {}", join(names_of(exports::formats()), ", "));
+  }
+  const exports::Format& format = named(exports::formats(), format_name);
+  const std::vector<import::Input> inputs = import::find_inputs(*operands);
+  refuse_to_replace_input(path, inputs);
+  if (holds_recording(path)) {
+    throw Error("{} is a recording, and an export would replace it; give -o another name", path);
+  }
+  OutputFile output(path);
+  if (format.is_binary && isatty(fileno(output.stream()))) {
+    throw UsageError("{} is a binary format; give -o FILE", format.name);
+  }
+
+  Selection selection = select(inputs, filters, format.needs);
+  const model::Metric chosen = query::choose_metric(selection.profile, metric);
+  if (query::total_of(selection.profile, chosen.name) == 0) {
+    selection.notices.push_back(fmt::format("There are no {} samples to export.", chosen.name));
+  }
+  report::print_audit(selection.audit, report::Style::of(stderr), stderr);
+  report::print_notices(selection.notices, report::Style::of(stderr), stderr);
+  format.write(selection.profile, chosen, output.stream());
+  output.commit();
+  return 0;
+}
+
+}  // namespace sonde::cli

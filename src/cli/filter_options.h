@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/options.h"
+#include "query/filter.h"
+
+namespace sonde::cli {
+
+// The filters that every command which reads profiles takes.
+class FilterOptions {
+ public:
+  // Adds them under a heading of their own, so do this after the command's other options.
+  explicit FilterOptions(Options& options);
+  FilterOptions(const FilterOptions&) = delete;
+  FilterOptions& operator=(const FilterOptions&) = delete;
+
+  // After parsing. Throws a UsageError for a malformed range.
+  query::Filter filter() const;
+  // The options as they were given; empty if there are none.
+  std::string text() const;
+
+ private:
+  struct List {
+    std::string option;
+    std::string placeholder;
+    std::string help;
+    std::vector<std::string>* values;
+  };
+  std::vector<List> lists_;
+
+  query::Filter filter_;
+  std::vector<std::string> ranks_;
+  std::vector<std::string> cpus_;
+  std::vector<std::string> times_;
+};
+
+}  // namespace sonde::cli

@@ -1,0 +1,109 @@
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/named.h"
+#include "cli/selection.h"
+#include "cli/table_options.h"
+#include "import/load.h"
+#include "query/metrics.h"
+#include "report/report.h"
+
+namespace sonde::cli {
+namespace {
+
+const Help kHelp = {
+    .usage = "report [OPTIONS] [FILTERS] [INPUT...]",
+    .description =
+        "Shows where a program spent its time. An input is a recording, a pprof file,\n"
+        "folded stacks or a gmon.out; several are summed. Without one, it is the newest\n"
+        "recording in this folder.",
+    .examples =
+        "  sonde report\n"
+        "  sonde report --view callers --function memcpy app.1.sonde\n"
+        "  sonde report --view source --function parse\n"
+        "  sonde report --view tree --thread 'worker*' --time 2-5 --fold-module libc\n"
+        "  sonde report --format csv run.*.sonde > functions.csv\n"};
+
+// Gathers the spread of the functions view while the inputs are read.
+class SpreadGatherer {
+ public:
+  SpreadGatherer(std::string across, std::string metric, bool count_idle)
+      : across_(std::move(across)), metric_(std::move(metric)), count_idle_(count_idle) {}
+
+  void add(const model::Profile& profile, bool is_one_of_many) {
+    if (!spread_) {
+      const bool many_runs = is_one_of_many || profile.runs.size() > 1;
+      if (across_ == "auto" && many_runs) across_ = "ranks";
+      if (across_ == "auto" && query::uses_openmp(profile)) across_ = "threads";
+      if (across_ == "auto" || across_ == "none") return;
+      spread_.emplace(across_ == "ranks" ? query::Across::kRuns : query::Across::kThreads,
+                      metric_.empty() ? query::default_metric(profile).name : metric_);
+    }
+    spread_->add(profile, count_idle_);
+  }
+
+  const query::Spread* spread_of(const model::Metric& metric) const {
+    return spread_ && spread_->metric() == metric.name && spread_->members() > 1 ? &*spread_
+                                                                                 : nullptr;
+  }
+
+ private:
+  std::string across_;
+  std::string metric_;
+  bool count_idle_;
+  std::optional<query::Spread> spread_;
+};
+
+report::Order order_named(const std::string& name) {
+  if (name == "total") return report::Order::kTotal;
+  return name == "name" ? report::Order::kName : report::Order::kSelf;
+}
+
+}  // namespace
+
+int run_report(const Arguments& arguments) {
+  std::string view_name(report::views().front().name);
+  std::string metric;
+  std::string function;
+  std::string order = "self";
+  std::string across = "auto";
+  Options options("report", kHelp);
+  options.choice("--view", "VIEW", names_of(report::views()), view_name, "What to show");
+  options.text("--metric", "METRIC", metric,
+               "What to measure, such as cpu, user, system or a counter (default: cpu)");
+  options.text("-f,--function", "FUNCTION", function,
+               "The function to show, in the views of functions, calls and code");
+  options.choice("--sort", "KEY", {"self", "total", "name"}, order, "The order");
+  options.choice("--across", "WHAT", {"auto", "ranks", "threads", "none"}, across,
+                 "Give each function's minimum, mean and maximum over");
+  const TableOptions table(options);
+  const FilterOptions filters(options);
+  const std::optional<Arguments> operands = options.parse(arguments);
+  if (!operands) return 0;
+
+  const report::View& view = named(report::views(), view_name);
+  if (!function.empty() && !view.takes_function) {
+    throw UsageError("--function does not apply to the {} view; --with keeps a function's stacks",
+                     view.name);
+  }
+  if (view.make != report::functions_view) {
+    if (across != "auto") throw UsageError("--across applies only to the functions view");
+    across = "none";
+  }
+  report::Request request = table.request();
+  request.function = function;
+  request.order = order_named(order);
+
+  SpreadGatherer gatherer(across, metric, !filters.filter().picks_threads());
+  const std::vector<import::Input> inputs = import::find_inputs(*operands);
+  const Selection selection = select(inputs, filters, view.needs, [&](const model::Profile& input) {
+    gatherer.add(input, inputs.size() > 1);
+  });
+  const model::Metric chosen = query::choose_metric(selection.profile, metric);
+  report::print_report(view,
+                       {selection.profile, selection.audit, chosen, filters.text(),
+                        selection.notices, gatherer.spread_of(chosen)},
+                       request, stdout, stderr);
+  return 0;
+}
+
+}  // namespace sonde::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/filter_options.h"
+#include "import/load.h"
+#include "query/audit.h"
+#include "query/samples.h"
+
+namespace sonde::cli {
+
+// What a command's inputs and filters leave to show.
+struct Selection {
+  model::Profile profile;
+  query::Audit audit;  // of the inputs before the filter
+  std::vector<std::string> notices;
+};
+
+// Audits and filters each input, shows it to `each_input`, and sums it with no more than the detail
+// that is needed. Throws an Error if the filter leaves nothing.
+Selection select(std::span<const import::Input> inputs, const FilterOptions& filters,
+                 query::Detail detail,
+                 const std::function<void(const model::Profile&)>& each_input = {});
+
+// A notice for each part of the filter that matched nothing. Throws an Error if the filter left
+// none of the samples that there were.
+std::vector<std::string> judge_filter(const query::Sieve& sieve, const FilterOptions& filters,
+                                      std::size_t samples_before, std::size_t samples_after);
+
+}  // namespace sonde::cli

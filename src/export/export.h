@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdio>
+#include <span>
+#include <string_view>
+
+#include "model/profile.h"
+#include "query/samples.h"
+
+namespace sonde::exports {
+
+struct Format {
+  std::string_view name;
+  query::Detail needs;
+  // A format that holds several metrics gets all of them, with `metric` as the one to show first.
+  void (*write)(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
+  bool is_binary = false;
+};
+
+std::span<const Format> formats();
+
+void write_folded(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
+
+}  // namespace sonde::exports

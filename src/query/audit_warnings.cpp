@@ -1,0 +1,118 @@
+// When an audit is poor, and what to tell the user then.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "query/amount.h"
+#include "query/audit.h"
+
+namespace sonde::query {
+namespace {
+
+constexpr double kToleratedUnexplainedPercent = 10;
+constexpr double kToleratedCutPercent = 5;
+constexpr double kToleratedLostPercent = 1;
+// Fewer cut stacks than this are no pattern: a sample may fall into the loader's first steps.
+constexpr std::int64_t kFewSamples = 5;
+// The kernel accounts in ticks of up to 10 ms, and starts a program before any sample can be taken.
+constexpr std::int64_t kClockSlackNs = 30'000'000;
+constexpr std::int64_t kPeriodsOfSlack = 10;
+// A process that uses less CPU than this spends much of it on starting and ending.
+constexpr std::int64_t kBriefProcessNs = 20'000'000;
+
+std::int64_t slack_ns(std::int64_t period_ns) {
+  return kClockSlackNs + kPeriodsOfSlack * period_ns;
+}
+
+// One warning for each reason, however many processes it hit.
+std::vector<model::Warning> describe_missed(const std::vector<model::MissedProcess>& processes) {
+  constexpr std::size_t kMostNames = 3;
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_by_reason;
+  for (const model::MissedProcess& process : processes) {
+    names_by_reason[{process.why.cause, process.why.remedy}].push_back(
+        fmt::format("{} (pid {})", process.name, process.pid));
+  }
+  std::vector<model::Warning> warnings;
+  for (auto& [reason, names] : names_by_reason) {
+    const std::size_t count = names.size();
+    names.resize(std::min(count, kMostNames));
+    const std::string more =
+        count > kMostNames ? fmt::format(" and {} more", count - kMostNames) : "";
+    warnings.push_back({fmt::format("{}{} {} not profiled. {}", join(names, ", "), more,
+                                    count == 1 ? "was" : "were", reason.first),
+                        reason.second});
+  }
+  return warnings;
+}
+
+}  // namespace
+
+bool Audit::too_short_to_judge() const {
+  return kernel_cpu_ns_ && std::max(*kernel_cpu_ns_, explained_ns_) <= slack_ns(longest_period_ns_);
+}
+
+std::optional<model::Warning> Audit::unexplained_time() const {
+  const std::optional<double> explained = explained_percent();
+  if (!explained || std::abs(*explained - 100) <= kToleratedUnexplainedPercent ||
+      std::abs(*kernel_cpu_ns_ - explained_ns_) <= slack_ns(longest_period_ns_)) {
+    return std::nullopt;
+  }
+  const std::string figures =
+      fmt::format("Samples explain {} of CPU time, but the kernel counted {}",
+                  format_time(explained_ns_), format_time(*kernel_cpu_ns_));
+  if (*explained > 100) {
+    return {{figures + ". The kernel's count leaves out processes that nobody waited for, and a "
+                       "virtual machine's clocks can run on while it is paused.",
+             "Rely on the shares rather than on the times."}};
+  }
+  if (!missed_processes_.empty() || full_buffers()) {
+    return {{figures + ", since processes were missed or samples lost.",
+             "The warnings above say how to get them."}};
+  }
+  if (processes_ > 1 && *kernel_cpu_ns_ < kBriefProcessNs * static_cast<std::int64_t>(processes_)) {
+    return {{fmt::format("{}. The run had {}, mostly brief, and no sample sees the kernel start or "
+                         "end one.",
+                         figures, count_of(processes_, "process")),
+             "Read the rest as the cost of starting processes."}};
+  }
+  return {{figures + ". The rest went where no sample could be taken: the start and end of threads "
+                     "and processes, or code that ran with signals blocked.",
+           "Try --engine kernel, which needs no signals."}};
+}
+
+std::optional<model::Warning> Audit::cut_stacks() const {
+  const double cut = percent(cut_ns_, placed_ns_);
+  if (cut <= kToleratedCutPercent || cut_samples_ < kFewSamples) return std::nullopt;
+  const auto worst = std::ranges::max_element(cut_ns_by_module_, {},
+                                              [](const auto& entry) { return entry.second; });
+  const std::string where =
+      worst == cut_ns_by_module_.end() ? "" : ", most often in " + worst->first;
+  return {{fmt::format("For {} of the time the stack ends before its root{}. Self values are "
+                       "right, but the totals of outer functions are too low.",
+                       format_percent(cut), where),
+           "Build that code with unwind tables (-fasynchronous-unwind-tables) or frame pointers "
+           "(-fno-omit-frame-pointer)."}};
+}
+
+std::optional<model::Warning> Audit::full_buffers() const {
+  const double lost =
+      percent(lost_samples_, static_cast<double>(lost_samples_) + total("cpu").samples);
+  if (lost <= kToleratedLostPercent) return std::nullopt;
+  return {{fmt::format("{} of the samples were lost, because the recorder fell behind.",
+                       format_percent(lost)),
+           "Lower --rate, or leave the recorder some CPU time."}};
+}
+
+std::vector<model::Warning> Audit::warnings() const {
+  std::vector<model::Warning> all = stored_warnings_;
+  for (const model::Warning& warning : describe_missed(missed_processes_)) all.push_back(warning);
+  for (const auto& warning : {full_buffers(), unexplained_time(), cut_stacks()}) {
+    if (warning) all.push_back(*warning);
+  }
+  return all;
+}
+
+}  // namespace sonde::query

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/profile.h"
+
+namespace sonde::query {
+
+// Both ends belong to it.
+struct Range {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+
+  bool operator==(const Range&) const = default;
+};
+
+// Which samples to keep, and which frames to hide. An empty list sets no condition. Names are the
+// patterns of query/names.h.
+struct Filter {
+  // A sample must match one entry of each list.
+  std::vector<Range> ranks;
+  std::vector<std::string> processes;  // by id or name
+  std::vector<std::string> threads;    // by id or name
+  std::vector<Range> cpus;
+  std::vector<Range> times_ns;
+
+  // Its stack must hold a function for every pattern of `with`, and none for any of `without`.
+  std::vector<std::string> with;
+  std::vector<std::string> without;
+
+  // These frames then leave the stacks, and their self values go to their callers.
+  std::vector<std::string> fold_functions;
+  std::vector<std::string> fold_modules;
+  bool fold_inlined = false;
+
+  bool operator==(const Filter&) const = default;
+  bool picks_threads() const { return !ranks.empty() || !processes.empty() || !threads.empty(); }
+};
+
+// Applies one filter to any number of profiles, and notes the parts of it that never matched.
+// A filtered profile is an ordinary one, so no view or export needs to know about filters.
+class Sieve {
+ public:
+  explicit Sieve(Filter filter) : filter_(std::move(filter)) {}
+
+  // Removes samples and rewrites stacks. No other row changes its id. Throws an Error if the filter
+  // asks for times or CPUs and the profile has none.
+  void apply(model::Profile& profile);
+
+  // A sentence for each part of the filter that matched nothing in any profile.
+  std::vector<std::string> misses() const;
+
+ private:
+  std::vector<bool> pick_threads(const model::Profile& profile);
+  std::vector<bool> pick_stacks(const model::Profile& profile);
+  void check_times_and_cpus(const model::Profile& profile);
+  void fold(model::Profile& profile);
+  // `miss` says that a part matched nothing, and `hint` what would have matched.
+  void note(const std::string& miss, bool matched, const std::string& hint);
+
+  struct Outcome {
+    bool matched = false;
+    std::string hint;
+  };
+
+  Filter filter_;
+  std::map<std::string, Outcome> outcomes_;
+};
+
+}  // namespace sonde::query

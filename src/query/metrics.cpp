@@ -1,0 +1,100 @@
+#include "query/metrics.h"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace sonde::query {
+namespace {
+
+// A metric that `sonde record` traces only when asked.
+struct Traced {
+  std::string_view prefix;
+  std::string_view option;
+};
+constexpr std::array<Traced, 6> kTraced = {{{"alloc-", "--heap"},
+                                            {"leak-", "--heap"},
+                                            {"peak-", "--heap"},
+                                            {"lock-", "--locks"},
+                                            {"io-", "--io"},
+                                            {"calls", "--calls"}}};
+
+std::string_view option_that_traces(std::string_view metric) {
+  for (const Traced& traced : kTraced) {
+    if (metric.starts_with(traced.prefix)) return traced.option;
+  }
+  return {};
+}
+
+model::Metric cpu_metric() { return {"cpu", model::Unit::kNanoseconds}; }
+
+}  // namespace
+
+std::vector<model::Metric> metrics_of(const model::Profile& profile) {
+  std::vector<model::Metric> metrics;
+  const auto add = [&](const model::Metric& metric) {
+    if (std::ranges::count(metrics, metric.name, &model::Metric::name) == 0) {
+      metrics.push_back(metric);
+    }
+  };
+  for (const model::SampleTable& table : profile.samples) {
+    if (!table.metric.part_of.empty()) add({table.metric.part_of, table.metric.unit});
+    add(table.metric);
+  }
+  std::ranges::stable_partition(metrics, [](const model::Metric& metric) {
+    return metric.name == "cpu" || metric.part_of == "cpu";
+  });
+  return metrics;
+}
+
+model::Metric default_metric(const model::Profile& profile) {
+  const std::vector<model::Metric> metrics = metrics_of(profile);
+  for (const model::Metric& metric : metrics) {
+    for (const model::SampleTable* table : profile.tables_of(metric.name)) {
+      if (table->size() > 0) return metric;
+    }
+  }
+  return metrics.empty() ? cpu_metric() : metrics.front();
+}
+
+model::Metric choose_metric(const model::Profile& profile, const std::string& name) {
+  if (name.empty()) return default_metric(profile);
+  std::vector<model::Metric> metrics = metrics_of(profile);
+  // A short run may have no table for time that it was ready to sample.
+  const bool has_parts = std::ranges::count(metrics, "cpu", &model::Metric::part_of) > 0;
+  if (metrics.empty()) metrics.push_back(cpu_metric());
+  std::vector<std::string> names;
+  for (const model::Metric& metric : metrics) names.push_back(metric.name);
+  if (has_parts || profile.samples.empty()) {
+    metrics.insert(metrics.end(), {model::user_metric(), model::system_metric()});
+  }
+  for (const model::Metric& metric : metrics) {
+    if (strcasecmp(metric.name.c_str(), name.c_str()) == 0) return metric;
+  }
+  const std::string_view option = name == "wall" ? "--wall" : option_that_traces(name);
+  throw Error("the profile has no metric '{}', only {}{}", name, join(names, ", "),
+              option.empty() ? "" : fmt::format(". Record with {} to get it", option));
+}
+
+std::int64_t total_of(const model::Profile& profile, std::string_view metric) {
+  std::int64_t total = 0;
+  for (const model::SampleTable* table : profile.tables_of(metric)) {
+    total = std::accumulate(table->value.begin(), table->value.end(), total);
+  }
+  return total;
+}
+
+bool is_sampled(const model::Metric& metric) { return option_that_traces(metric.name).empty(); }
+
+bool has_times(const model::Profile& profile) {
+  return std::ranges::any_of(profile.samples, [](const model::SampleTable& table) {
+    return std::ranges::any_of(table.time_ns, [](std::int64_t time) { return time != 0; });
+  });
+}
+
+}  // namespace sonde::query

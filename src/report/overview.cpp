@@ -1,0 +1,120 @@
+#include "report/overview.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "query/amount.h"
+#include "query/metrics.h"
+#include "report/text_table.h"
+
+namespace sonde::report {
+namespace {
+
+using query::count_of;
+
+constexpr std::size_t kLabelWidth = 9;
+
+std::string describe_command(const model::Run& run) {
+  constexpr std::size_t kLongestCommand = 100;
+  return fit(printable(join(run.command, " ")), Kind::kText, kLongestCommand);
+}
+
+std::string describe_inputs(const model::Profile& profile) {
+  const std::string& first = profile.runs.begin()->input;
+  if (profile.runs.size() == 1) return first;
+  const std::string& last = (profile.runs.end() - 1)->input;
+  const std::string runs = count_of(profile.runs.size(), "run");
+  if (first == last) return fmt::format("{} in {}", runs, first);
+  return fmt::format("{}: {}{}{}", runs, first, profile.runs.size() == 2 ? ", " : " ... ", last);
+}
+
+std::string none_or(std::int64_t count, std::string_view noun) {
+  return count == 0 ? "no" + count_of(0, noun).substr(1) : count_of(count, noun);
+}
+
+std::string describe_audit(const query::Audit& audit) {
+  std::vector<std::string> parts;
+  if (audit.too_short_to_judge()) {
+    parts.push_back(fmt::format("too short to check against the kernel's count of {}",
+                                query::format_time(*audit.kernel_cpu_ns())));
+  } else if (const auto explained = audit.explained_percent()) {
+    parts.push_back(query::format_percent(*explained) + " of CPU time explained");
+  }
+  if (const auto whole = audit.whole_stacks_percent()) {
+    parts.push_back(query::format_percent(*whole) + " whole stacks");
+  }
+  if (audit.kernel_cpu_ns() || audit.lost_samples() || !audit.missed_processes().empty()) {
+    parts.push_back(none_or(audit.lost_samples(), "sample") + " lost");
+    parts.push_back(none_or(audit.missed_processes().size(), "process") + " missed");
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+void print_labelled(std::string_view label, std::string_view text, const Style& style,
+                    std::FILE* out, Tone tone) {
+  const std::string line = style.paragraph(
+      fmt::format("{:<{}}{}", fmt::format("{}:", label), kLabelWidth, text), kLabelWidth);
+  const std::size_t end = label.size() + 1;
+  fmt::print(out, "{}{}\n",
+             style.paint(line.substr(0, end), tone == Tone::kPlain ? Tone::kStrong : tone),
+             style.paint(line.substr(end), tone));
+}
+
+std::string describe_runs(const model::Profile& profile) {
+  if (profile.runs.empty()) return "nothing";
+  const model::Run& first = *profile.runs.begin();
+  const bool one_command = std::ranges::all_of(
+      profile.runs, [&](const model::Run& run) { return run.command == first.command; });
+  std::string text = describe_inputs(profile);
+  if (one_command && !first.command.empty()) {
+    text = describe_command(first) + (text.empty() ? "" : fmt::format(" ({})", text));
+  }
+  const std::int64_t longest =
+      std::ranges::max_element(profile.runs, {}, &model::Run::duration_ns)->duration_ns;
+  if (longest > 0) text += fmt::format(", {} elapsed", query::format_time(longest));
+  if (profile.processes.size() > profile.runs.size()) {
+    text += ", " + count_of(profile.processes.size(), "process");
+  }
+  if (profile.threads.size() > profile.processes.size()) {
+    text += ", " + count_of(profile.threads.size(), "thread");
+  }
+  return text;
+}
+
+std::string describe_total(const model::Profile& profile, const query::Audit& audit,
+                           const model::Metric& metric) {
+  const query::MetricTotal total = audit.total(metric.name);
+  const auto amount = [&](const query::MetricTotal& part) {
+    return fmt::format("{} {}", part.metric.name,
+                       query::format_amount(part.value, metric.unit, total.value));
+  };
+  std::string text = amount({metric, total.value});
+  std::vector<std::string> parts;
+  for (const query::MetricTotal& part : audit.totals()) {
+    if (part.metric.part_of == metric.name && part.value != 0) parts.push_back(amount(part));
+  }
+  if (parts.size() > 1) text += fmt::format(" ({})", join(parts, ", "));
+  if (query::is_sampled(metric) && query::has_times(profile)) {
+    text += " from " + count_of(total.samples, "sample");
+  }
+  return text;
+}
+
+void print_audit(const query::Audit& audit, const Style& style, std::FILE* out) {
+  const std::string figures = describe_audit(audit);
+  if (!figures.empty()) print_labelled("Audit", figures, style, out);
+  for (const model::Warning& warning : audit.warnings()) {
+    print_labelled("Warning", trim(warning.cause + " " + warning.remedy), style, out,
+                   Tone::kWarning);
+  }
+}
+
+void print_notices(const std::vector<std::string>& notices, const Style& style, std::FILE* out) {
+  for (const std::string& notice : notices) print_labelled("Note", notice, style, out);
+}
+
+}  // namespace sonde::report

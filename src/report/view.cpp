@@ -1,0 +1,29 @@
+#include "report/view.h"
+
+#include <array>
+#include <limits>
+
+namespace sonde::report {
+
+std::size_t Request::most(std::size_t screenful) const {
+  const std::size_t count = limit.value_or(is_text() && style.terminal ? screenful : 0);
+  return count == 0 ? std::numeric_limits<std::size_t>::max() : count;
+}
+
+std::span<const View> views() {
+  using query::Detail;
+  static constexpr std::array kViews = {
+      View{"functions", Detail::kStacks, functions_view, true},
+      View{"callers", Detail::kStacks, callers_view, true},
+      View{"tree", Detail::kStacks, tree_view, true},
+      View{"lines", Detail::kStacks, lines_view, true},
+      View{"modules", Detail::kStacks, modules_view},
+      View{"threads", Detail::kThreads, threads_view},
+      View{"processes", Detail::kThreads, processes_view},
+      View{"timeline", Detail::kSamples, timeline_view},
+      View{"info", Detail::kStacks, info_view},
+  };
+  return kViews;
+}
+
+}  // namespace sonde::report

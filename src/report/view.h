@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/audit.h"
+#include "query/samples.h"
+#include "query/spread.h"
+#include "report/listing.h"
+#include "report/style.h"
+
+namespace sonde::report {
+
+// What a report is about.
+struct Subject {
+  const model::Profile& profile;  // after the filter
+  const query::Audit& audit;      // before it
+  model::Metric metric;
+  std::string filter;  // as the user gave it; empty if there is none
+  std::vector<std::string> notices;
+  const query::Spread* spread = nullptr;
+};
+
+enum class Format { kText, kCsv, kJson };
+enum class Order { kSelf, kTotal, kName };
+
+// How the user wants to see it.
+struct Request {
+  Format format = Format::kText;
+  std::string function;  // a pattern; empty for the view's own choice
+  Order order = Order::kSelf;
+  std::optional<std::size_t> limit;  // 0 for no limit
+  std::optional<double> min_percent;
+  Style style;
+
+  bool is_text() const { return format == Format::kText; }
+  // How many entries to show, where a terminal gets `screenful` unless the user says otherwise.
+  std::size_t most(std::size_t screenful) const;
+};
+
+struct View {
+  std::string_view name;
+  query::Detail needs;
+  Listing (*make)(const Subject&, const Request&);
+  bool takes_function = false;
+};
+
+// The default comes first.
+std::span<const View> views();
+
+Listing functions_view(const Subject& subject, const Request& request);
+Listing callers_view(const Subject& subject, const Request& request);
+Listing tree_view(const Subject& subject, const Request& request);
+Listing lines_view(const Subject& subject, const Request& request);
+Listing modules_view(const Subject& subject, const Request& request);
+Listing threads_view(const Subject& subject, const Request& request);
+Listing processes_view(const Subject& subject, const Request& request);
+Listing timeline_view(const Subject& subject, const Request& request);
+Listing info_view(const Subject& subject, const Request& request);
+
+}  // namespace sonde::report
