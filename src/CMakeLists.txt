@@ -9,11 +9,12 @@ sonde_library(store USES model PRIVATE zstd::libzstd_shared ZLIB::ZLIB)
 sonde_library(binary USES base PRIVATE sonde_llvm libdeflate zstd::libzstd_shared)
 sonde_library(symbolize USES model binary)
 sonde_library(import USES model store symbolize)
+sonde_library(callgraph USES model binary)
 sonde_library(query USES model)
 sonde_library(report USES query PRIVATE nlohmann_json::nlohmann_json)
 sonde_library(export USES query PRIVATE nlohmann_json::nlohmann_json)
 
-sonde_library(cli USES model import report export PRIVATE CLI11::CLI11)
+sonde_library(cli USES model import callgraph report export PRIVATE CLI11::CLI11)
 
 add_executable(sonde cli/main.cpp)
 target_compile_definitions(sonde PRIVATE SONDE_VERSION="${PROJECT_VERSION}")

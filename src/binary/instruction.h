@@ -43,7 +43,7 @@ struct Effect {
   Kind kind = Kind::kNone;
   Register reg = kNoRegister;
   std::int32_t stack_change = 0;  // added to the stack pointer afterwards, as by a push
-  std::uint32_t overwritten = 0;  // a bit for each register that it writes in some other way
+  std::uint32_t overwritten = 0;  // a bit for each register that it writes in any way
   Sum sum;
 };
 

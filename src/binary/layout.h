@@ -68,10 +68,12 @@ struct Segment : AddressRange {
 struct Layout {
   Target target;
   bool position_independent = false;
-  std::string build_id;  // in hex; empty if it has none
+  bool cut_short = false;  // the file ends before what its headers describe
+  std::string build_id;    // in hex; empty if it has none
   std::uint64_t entry = 0;
   // What code that has no pc-relative loads reaches its slots from: gp on MIPS, ebx on i386.
   std::uint64_t slot_base = 0;
+  std::string_view foreign_isa;   // such as "microMIPS", if some of the code is in it
   std::vector<Section> sections;  // those that are loaded, by address
   std::vector<Segment> segments;
 

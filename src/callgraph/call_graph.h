@@ -34,9 +34,17 @@ struct Arc {
 using ArcId = Id<Arc>;
 
 struct CallGraph {
+  struct Code : binary::AddressRange {
+    NodeId function;
+  };
+
   Table<Node> nodes;                  // functions first, by address
   Table<Arc> arcs;                    // sorted by caller, callee and kind
   std::vector<std::string> warnings;  // about code that could not be read
+  std::vector<Code> code;             // bodies and cold halves, by address
+
+  // None outside all functions, as in a stub.
+  NodeId function_at(std::uint64_t address) const;
 };
 
 // Finds the calls in the machine code. Throws an Error if the ISA is not supported.

@@ -8,6 +8,7 @@ std::span<const Command> commands() {
   static const std::vector<Command> all = {
       {"report", "Show where the time went", run_report},
       {"export", "Write a flame graph, or a profile for another tool", run_export},
+      {"callgraph", "Find who calls whom from the machine code alone", run_callgraph},
   };
   return all;
 }

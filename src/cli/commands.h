@@ -21,5 +21,6 @@ std::span<const Command> commands();
 
 int run_report(const Arguments& arguments);
 int run_export(const Arguments& arguments);
+int run_callgraph(const Arguments& arguments);
 
 }  // namespace sonde::cli

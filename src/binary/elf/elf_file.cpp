@@ -37,6 +37,8 @@ void ElfFile::choose_isa(std::uint32_t flags) {
   if (machine_ == elf::EM_RISCV && wide) target.isa = Isa::kRiscv64;
   if (machine_ == elf::EM_MIPS) {
     target.isa = wide || (flags & elf::EF_MIPS_ABI2) ? Isa::kMips64 : Isa::kMips32;
+    if (flags & elf::EF_MIPS_ARCH_ASE_M16) layout_.foreign_isa = "MIPS16";
+    if (flags & elf::EF_MIPS_MICROMIPS) layout_.foreign_isa = "microMIPS";
     const std::uint32_t release = flags & elf::EF_MIPS_ARCH;
     target.mips_r6 = release == elf::EF_MIPS_ARCH_32R6 || release == elf::EF_MIPS_ARCH_64R6;
   }

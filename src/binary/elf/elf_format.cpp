@@ -28,10 +28,10 @@ Binding binding_of(const ElfSymbol& symbol) {
   return symbol.binding == elf::STB_WEAK ? Binding::kWeak : Binding::kGlobal;
 }
 
-std::string_view compressed_mips_isa(const ElfSymbol& symbol) {
+std::string_view compressed_mips_isa(const ElfSymbol& symbol, const Layout& layout) {
   if ((symbol.other & elf::STO_MIPS_MIPS16) == elf::STO_MIPS_MIPS16) return "MIPS16";
   if (symbol.other & elf::STO_MIPS_MICROMIPS) return "microMIPS";
-  return symbol.address % 2 != 0 ? "microMIPS or MIPS16" : "";
+  return symbol.address % 2 != 0 ? layout.foreign_isa : "";
 }
 
 class ElfFormat : public Format {
@@ -122,7 +122,7 @@ class ElfFormat : public Format {
         symbol.source_name = source_name;
         symbol.source = source;
       }
-      if (layout().target.is_mips()) symbol.foreign_isa = compressed_mips_isa(entry);
+      if (layout().target.is_mips()) symbol.foreign_isa = compressed_mips_isa(entry, layout());
       // There the low bit of an address selects the compressed instruction set.
       if (layout().target.is_mips() || file_->machine() == elf::EM_ARM) symbol.address &= ~1ULL;
       code.push_back(symbol);

@@ -41,6 +41,8 @@ class TypedElfFile : public ElfFile {
     layout_.target.word_size = sizeof(typename Kind::uint);
     layout_.position_independent = header.e_type == elf::ET_DYN;
     layout_.entry = header.e_entry;
+    layout_.cut_short = header.e_shnum * std::uint64_t{header.e_shentsize} >
+                        slice(header.e_shoff, bytes.size()).size();
     choose_isa(header.e_flags);
     read_sections();
     read_segments();
@@ -137,6 +139,7 @@ class TypedElfFile : public ElfFile {
         read_build_id(held, header.p_align);
       }
       if (header.p_type == elf::PT_LOAD) {
+        layout_.cut_short |= held.size() < header.p_filesz;
         layout_.segments.push_back({range, std::min<std::uint64_t>(header.p_offset, bytes_.size()),
                                     held.size(), (header.p_flags & elf::PF_X) != 0,
                                     (header.p_flags & elf::PF_W) != 0});

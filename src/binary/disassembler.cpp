@@ -1,0 +1,168 @@
+#include "binary/disassembler.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCDisassembler/MCDisassembler.h>
+#include <llvm/MC/MCInstPrinter.h>
+#include <llvm/MC/MCInstrAnalysis.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCRegisterInfo.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/MCTargetOptions.h>
+#include <llvm/MC/TargetRegistry.h>
+
+#include "base/error.h"
+#include "binary/isa/description.h"
+
+namespace sonde::binary {
+namespace {
+
+bool lists(std::string_view words, llvm::StringRef word) {
+  return llvm::is_contained(llvm::split(words, ' '), word);
+}
+
+const llvm::Target& find_backend(const std::string& triple) {
+  std::string problem;
+  const llvm::Target* backend = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!backend) throw Error("LLVM cannot read code for {}: {}", triple, problem);
+  return *backend;
+}
+
+// Printers align with tabs, and MIPS's puts directives around a few instructions.
+std::string tidy(const std::string& printed) {
+  llvm::SmallVector<llvm::StringRef> words;
+  for (const llvm::StringRef line : llvm::split(printed, '\n')) {
+    if (!line.trim().starts_with(".")) llvm::SplitString(line, words);
+  }
+  return llvm::join(words, " ");
+}
+
+}  // namespace
+
+struct Disassembler::State {
+  explicit State(const Target& target) : target(target), isa(describe_isa(target)) {
+    for (unsigned reg = 0; reg < register_info->getNumRegs(); ++reg) {
+      registers.push_back(number_register(reg));
+    }
+    printer->setPrintImmHex(true);
+    printer->setPrintBranchImmAsAddress(true);
+  }
+
+  // A part of a register, such as eax, has the number of the whole.
+  Register number_register(unsigned reg) const {
+    if (reg == 0 || lists(isa.zero_registers, register_info->getName(reg))) return kNoRegister;
+    if (lists("RIP EIP", register_info->getName(reg))) return kProgramCounter;
+    for (const llvm::MCPhysReg whole : register_info->superregs_inclusive(reg)) {
+      const int number = register_info->getDwarfRegNum(whole, /*isEH=*/false);
+      if (number >= 0 && number < isa.register_count) return number;
+    }
+    return kAnyRegister;
+  }
+
+  // Gives the size, or 0 for invalid bytes.
+  std::uint64_t read(std::string_view code, std::uint64_t address, llvm::MCInst& inst) const {
+    std::uint64_t size = 0;
+    const auto status = decoder->getInstruction(inst, size, llvm::arrayRefFromStringRef(code),
+                                                address, llvm::nulls());
+    return status == llvm::MCDisassembler::Fail ? 0 : size;
+  }
+
+  const std::vector<const Rule*>& rules_for(unsigned opcode) {
+    auto& rules = rules_by_opcode[opcode];
+    if (rules) return *rules;
+    rules.emplace();
+    for (const Rule& rule : isa.rules) {
+      if (lists(rule.opcodes, instruction_info->getName(opcode))) rules->push_back(&rule);
+    }
+    return *rules;
+  }
+
+  void read_flow(const llvm::MCInst& inst, const Operands& operands, Instruction& out) const {
+    const llvm::MCInstrDesc& description = instruction_info->get(inst.getOpcode());
+    out.has_delay_slot = description.hasDelaySlot();
+    if (description.isReturn()) {
+      out.flow = Flow::kReturn;
+    } else if (description.isCall() || description.isBranch()) {
+      out.flow = description.isCall() ? Flow::kCall : Flow::kJump;
+      out.conditional = description.isConditionalBranch();
+      std::uint64_t destination = 0;
+      const bool has_immediate = operands.size() > 0 && inst.end()[-1].isImm();
+      if (has_immediate && analysis->evaluateBranch(inst, out.address, out.size, destination)) {
+        out.target = destination;
+      } else {
+        out.operand = {operands.reg(0)};
+      }
+    }
+  }
+
+  std::uint32_t written_registers(const llvm::MCInst& inst, const Operands& operands) const {
+    const llvm::MCInstrDesc& description = instruction_info->get(inst.getOpcode());
+    std::uint32_t written = 0;
+    const auto add = [&](Register reg) { written |= reg < kRegisterCount ? 1U << reg : 0; };
+    for (unsigned i = 0; i < description.getNumDefs(); ++i) add(operands.reg(i));
+    for (const llvm::MCPhysReg reg : description.implicit_defs()) add(registers[reg]);
+    return written;
+  }
+
+  Target target;
+  IsaDescription isa;
+  llvm::Triple triple{isa.triple};
+  const llvm::Target& backend = find_backend(isa.triple);
+  std::unique_ptr<llvm::MCRegisterInfo> register_info{backend.createMCRegInfo(isa.triple)};
+  std::unique_ptr<llvm::MCInstrInfo> instruction_info{backend.createMCInstrInfo()};
+  std::unique_ptr<llvm::MCAsmInfo> assembly_info{
+      backend.createMCAsmInfo(*register_info, isa.triple, llvm::MCTargetOptions())};
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget{
+      backend.createMCSubtargetInfo(isa.triple, isa.cpu, isa.features)};
+  llvm::MCContext context{triple, assembly_info.get(), register_info.get(), subtarget.get()};
+  std::unique_ptr<llvm::MCDisassembler> decoder{backend.createMCDisassembler(*subtarget, context)};
+  std::unique_ptr<llvm::MCInstrAnalysis> analysis{
+      backend.createMCInstrAnalysis(instruction_info.get())};
+  std::unique_ptr<llvm::MCInstPrinter> printer{
+      backend.createMCInstPrinter(triple, 0, *assembly_info, *instruction_info, *register_info)};
+  std::vector<Register> registers;  // by LLVM's number
+  std::vector<std::optional<std::vector<const Rule*>>> rules_by_opcode{
+      instruction_info->getNumOpcodes()};
+};
+
+Disassembler::Disassembler(const Target& target) : state_(std::make_unique<State>(target)) {}
+Disassembler::~Disassembler() = default;
+
+Instruction Disassembler::decode(std::string_view code, std::uint64_t address) {
+  llvm::MCInst inst;
+  Instruction out{.address = address};
+  out.size = state_->read(code, address, inst);
+  if (out.size == 0) {
+    out.size = std::min<std::size_t>(state_->isa.shortest_instruction, code.size());
+    out.flow = Flow::kInvalid;
+    return out;
+  }
+  const Operands operands(inst, state_->registers);
+  state_->read_flow(inst, operands, out);
+  out.effect.overwritten = state_->written_registers(inst, operands);
+  for (const Rule* rule : state_->rules_for(inst.getOpcode())) rule->apply(operands, out);
+  if (out.target) out.target = state_->target.wrap(*out.target);
+  return out;
+}
+
+void Disassembler::decode_all(std::string_view code, std::uint64_t address,
+                              std::vector<Instruction>& out) {
+  for (std::size_t at = 0; at < code.size(); at += out.back().size) {
+    out.push_back(decode(code.substr(at), address + at));
+  }
+}
+
+std::string Disassembler::text(std::string_view code, std::uint64_t address) {
+  llvm::MCInst inst;
+  const std::uint64_t size = state_->read(code, address, inst);
+  if (size == 0) return "(bad)";
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  // x86 counts a branch from the end of the instruction.
+  const std::uint64_t origin = state_->target.is_x86() ? address + size : address;
+  state_->printer->printInst(&inst, origin, "", *state_->subtarget, stream);
+  return tidy(printed);
+}
+
+}  // namespace sonde::binary

@@ -1,0 +1,72 @@
+#include <array>
+
+#include "binary/isa/rules.h"
+
+namespace sonde::binary {
+namespace {
+
+using namespace rule;
+
+constexpr Register kStack = 31;
+constexpr std::int64_t kPageSize = 4096;
+constexpr std::int64_t kWord = 8;
+
+void page_address(const Operands& in, Instruction& out) {
+  set_constant(out, in.reg(0), (out.address & -kPageSize) + in.imm(1) * kPageSize);
+}
+
+void near_address(const Operands& in, Instruction& out) {
+  set_constant(out, in.reg(0), out.address + in.imm(1));
+}
+
+template <int kSign>
+void add_shifted_immediate(const Operands& in, Instruction& out) {
+  set(out, in.reg(0), {.base = in.reg(1), .offset = kSign * (in.imm(2) << in.imm(3))});
+}
+
+void add_scaled_register(const Operands& in, Instruction& out) {
+  set(out, in.reg(0), {in.reg(1), kAnyRegister});
+}
+
+void or_registers(const Operands& in, Instruction& out) {
+  if (in.reg(1) == kNoRegister && in.imm(3) == 0) set(out, in.reg(0), {in.reg(2)});
+}
+
+void load_scaled(const Operands& in, Instruction& out) {
+  set(out, Effect::Kind::kLoad, in.reg(0), {.base = in.reg(1), .offset = in.imm(2) * kWord});
+}
+
+void load_indexed(const Operands& in, Instruction& out) {
+  set(out, Effect::Kind::kLoad, in.reg(0), {in.reg(1), kAnyRegister});
+}
+
+// The first operand is the base that is written back, and the last its change.
+template <int kScale>
+void push_or_pop(const Operands& in, Instruction& out) {
+  if (in.reg(0) == kStack) out.effect.stack_change = in.imm(in.size() - 1) * kScale;
+}
+
+void hint(const Operands& in, Instruction& out) {
+  if (in.imm(0) == 0) out.flow = Flow::kPadding;
+}
+
+constexpr auto kRules = std::to_array<Rule>({
+    {"ADRP", page_address},
+    {"ADR", near_address},
+    {"ADDXri", add_shifted_immediate<1>},
+    {"SUBXri", add_shifted_immediate<-1>},
+    {"ADDXrs ADDXrx ADDXrx64", add_scaled_register},
+    {"ORRXrs", or_registers},
+    {"LDRXui", load_scaled},
+    {"LDRXroX LDRXroW", load_indexed},
+    {"STPXpre LDPXpost STPDpre LDPDpost", push_or_pop<kWord>},
+    {"STRXpre LDRXpost STRDpre LDRDpost", push_or_pop<1>},
+    {"HINT", hint},
+    {"BRK UDF", trap},
+});
+
+}  // namespace
+
+std::span<const Rule> aarch64_rules() { return kRules; }
+
+}  // namespace sonde::binary

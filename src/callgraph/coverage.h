@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "callgraph/call_graph.h"
+#include "model/profile.h"
+
+namespace sonde::callgraph {
+
+// What a profile shows to have run. Sampling misses short calls, so the rest may have run too.
+struct Coverage {
+  std::vector<bool> nodes;
+  std::vector<bool> arcs;
+
+  bool ran(NodeId node) const { return nodes[node.index()]; }
+  bool ran(ArcId arc) const { return arcs[arc.index()]; }
+};
+
+// Throws an Error if the profile is not of this build of the binary.
+Coverage find_coverage(const binary::Binary& binary, const CallGraph& graph,
+                       const model::Profile& profile);
+
+}  // namespace sonde::callgraph

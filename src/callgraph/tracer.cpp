@@ -1,0 +1,224 @@
+#include "callgraph/tracer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "callgraph/known_callees.h"
+
+namespace sonde::callgraph {
+namespace {
+
+using binary::Flow;
+using binary::Instruction;
+using Kind = Value::Kind;
+
+bool is_barrier(const Instruction& instruction) {
+  return (instruction.flow == Flow::kJump && !instruction.conditional) ||
+         instruction.flow == Flow::kReturn || instruction.flow == Flow::kTrap;
+}
+
+std::uint64_t return_address(const Instruction& call) {
+  return call.end() + (call.has_delay_slot ? call.size : 0);
+}
+
+}  // namespace
+
+bool reads_program_counter(const Instruction& call, const Routine& routine) {
+  if (!call.target || *call.target == routine.entry() || !routine.contains(*call.target))
+    return false;
+  return routine.function || *call.target == return_address(call);
+}
+
+Tracer::Tracer(const binary::Binary& binary, const Routine& routine,
+               std::span<const Instruction> code)
+    : binary_(binary),
+      routine_(routine),
+      code_(code),
+      machine_(binary),
+      is_join_(code.size()),
+      reached_(code.size()) {
+  find_branch_targets();
+  find_orphans();
+  if (const auto entry = index_at(routine.entry())) flow_to(*entry, entry_state());
+  hubs_changed_ = true;
+  settle();
+  // What is left follows a call that does not return, or is a loop that nothing enters.
+  for (const bool take_joins : {false, true}) {
+    for (std::size_t index = 0; index < code_.size(); ++index) {
+      if (reached_[index] || code_[index].flow == Flow::kPadding) continue;
+      if (!take_joins && (is_join_[index] || index == 0 || !reached_[index - 1])) continue;
+      orphans_.push_back(index);
+      flow_to(index, at_computed_jumps_.value_or(after_calls_.value_or(State())));
+      settle();
+    }
+  }
+}
+
+std::optional<std::size_t> Tracer::index_at(std::uint64_t address) const {
+  const auto found = std::ranges::lower_bound(code_, address, {}, &Instruction::address);
+  if (found == code_.end() || found->address != address) return std::nullopt;
+  return found - code_.begin();
+}
+
+std::size_t Tracer::index_after(std::size_t transfer) const {
+  return transfer + (code_[transfer].has_delay_slot ? 2 : 1);
+}
+
+void Tracer::find_branch_targets() {
+  if (const auto entry = index_at(routine_.entry())) is_join_[*entry] = true;
+  for (const Instruction& instruction : code_) {
+    const auto target = instruction.target ? index_at(*instruction.target) : std::nullopt;
+    if (target) is_join_[*target] = true;
+  }
+}
+
+void Tracer::find_orphans() {
+  bool after_barrier = true;
+  for (std::size_t index = 0; index < code_.size(); index = index_after(index)) {
+    const Instruction& instruction = code_[index];
+    if (instruction.flow == Flow::kPadding && !is_join_[index]) continue;
+    if (after_barrier && !is_join_[index]) orphans_.push_back(index);
+    after_barrier = is_barrier(instruction);
+  }
+}
+
+State Tracer::entry_state() const {
+  const Abi& abi = machine_.abi();
+  State state;
+  state.registers[abi.stack] = Value::of(Kind::kStack, 0);
+  if (abi.calls_through_registers) {
+    state.registers[abi.entry] = Value::constant(routine_.entry());
+    // Inferred bounds may have cut off the code that sets it.
+    const std::uint64_t slot_base = binary_.layout().slot_base;
+    if (!routine_.function) state.registers[abi.slot_base] = Value::constant(slot_base);
+  }
+  return state;
+}
+
+void Tracer::flow_to(std::size_t index, const State& state) {
+  is_join_[index] = true;
+  const auto [known, is_new] = states_.try_emplace(index, state);
+  if (is_new || machine_.merge(known->second, state)) pending_.insert(index);
+}
+
+void Tracer::settle() {
+  do {
+    // In sweeps, so that a join with many branches to it waits for all of them.
+    for (std::size_t last = 0; !pending_.empty();) {
+      const auto next = pending_.upper_bound(last);
+      last = pending_.extract(next == pending_.end() ? pending_.begin() : next).value();
+      walk(last);
+    }
+    const std::optional<State>& hub = at_computed_jumps_ ? at_computed_jumps_ : after_calls_;
+    if (std::exchange(hubs_changed_, false) && hub) {
+      for (const std::size_t orphan : orphans_) flow_to(orphan, *hub);
+    }
+  } while (!pending_.empty());
+}
+
+void Tracer::walk(std::size_t start) {
+  State state = states_.at(start);
+  for (std::size_t index = start;;) {
+    const Instruction& instruction = code_[index];
+    reached_[index] = true;
+    bool goes_on = !is_barrier(instruction);
+    if (instruction.flow == Flow::kJump) {
+      goes_on = run_jump(index, state);
+    } else if (instruction.flow == Flow::kCall) {
+      goes_on = run_call(index, state);
+    } else {
+      machine_.apply(state, instruction.effect);
+      run_delay_slot(index, state);
+    }
+    index = index_after(index);
+    if (!goes_on || index >= code_.size() || code_[index].address != code_[index - 1].end()) return;
+    if (is_join_[index]) return flow_to(index, state);
+  }
+}
+
+void Tracer::run_delay_slot(std::size_t index, State& state) {
+  if (!code_[index].has_delay_slot || index + 1 == code_.size()) return;
+  if (!is_join_[index + 1]) reached_[index + 1] = true;
+  machine_.apply(state, code_[index + 1].effect);
+}
+
+bool Tracer::run_jump(std::size_t index, State& state) {
+  const Instruction& jump = code_[index];
+  const Value destination = jump.target ? Value() : machine_.destination(state, jump);
+  const std::optional<State> before_slot =
+      jump.slot_only_if_taken ? std::optional(state) : std::nullopt;
+  run_delay_slot(index, state);
+  if (!jump.target) {
+    const bool within = stays_within(destination, state);
+    outcomes_[index] = {destination, within};
+    if (within) merge_into(at_computed_jumps_, state);
+  } else if (const auto target = index_at(*jump.target)) {
+    flow_to(*target, state);
+  }
+  if (before_slot) state = *before_slot;
+  return jump.conditional;
+}
+
+bool Tracer::run_call(std::size_t index, State& state) {
+  const Instruction& call = code_[index];
+  const Value callee =
+      call.target ? Value::constant(*call.target) : machine_.destination(state, call);
+  if (!call.target) outcomes_[index] = {callee};
+  run_delay_slot(index, state);
+  if (reads_program_counter(call, routine_)) {
+    State inside = state;
+    machine_.set_return_address(inside, return_address(call));
+    if (const auto target = index_at(*call.target)) flow_to(*target, inside);
+    return *call.target != return_address(call);
+  }
+  if (const auto reg =
+          call.target ? return_address_register(binary_, *call.target) : std::nullopt) {
+    state.registers[*reg] = Value::constant(call.end());
+    return true;
+  }
+  const std::string_view symbol = callee.open ? "" : symbol_of(binary_, callee);
+  machine_.return_from_call(state);
+  machine_.apply(state, {.stack_change = stack_popped_by(binary_.target(), symbol)});
+  if (!at_computed_jumps_) merge_into(after_calls_, state);
+  return call.conditional || !never_returns(symbol);
+}
+
+bool Tracer::stays_within(const Value& destination, const State& state) const {
+  const auto is_label = [&](std::uint64_t address) {
+    return address != routine_.entry() && routine_.contains(address);
+  };
+  // No pointer to a function is the sum of two registers.
+  if (destination.kind == Kind::kIndexed) return true;
+  if (destination.kind == Kind::kElement) {
+    const unsigned word = binary_.target().word_size;
+    if (is_label(binary_.target().read(binary_.bytes_at(destination.number, word), 0, word)))
+      return true;
+  }
+  if (const std::vector<Value> known = machine_.members(destination); !known.empty()) {
+    return std::ranges::any_of(known, [&](const Value& one) {
+      return one.kind == Kind::kConstant && is_label(one.number);
+    });
+  }
+  // A tail call leaves no frame behind.
+  const Value& stack = state.registers[machine_.abi().stack];
+  return stack.kind == Kind::kStack && stack.number != 0 && !orphans_.empty();
+}
+
+void Tracer::merge_into(std::optional<State>& hub, const State& state) {
+  hubs_changed_ |= !hub || machine_.merge(*hub, state);
+  if (!hub) hub = state;
+}
+
+Destinations Tracer::destinations_of(std::size_t instruction) const {
+  const auto found = outcomes_.find(instruction);
+  if (found == outcomes_.end()) return {.unknown = true};
+  const auto& [destination, within_function] = found->second;
+  if (within_function) return {.within_function = true};
+  std::vector<Value> known = machine_.members(destination);
+  // Only on MIPS do paths that call different functions share one instruction.
+  if (!machine_.abi().calls_through_registers && (destination.open || known.size() > 1))
+    known.clear();
+  return {.unknown = destination.open || known.empty(), .known = std::move(known)};
+}
+
+}  // namespace sonde::callgraph

@@ -1,0 +1,184 @@
+#include "callgraph/writers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/text.h"
+
+namespace sonde::callgraph {
+namespace {
+
+constexpr int kJsonVersion = 1;
+
+using Labels = Table<std::string, NodeId>;
+
+std::string_view name_of(ArcKind kind) {
+  constexpr std::array<std::string_view, 4> kNames = {"call", "tail", "import", "indirect"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::string_view name_of(NodeKind kind) {
+  constexpr std::array<std::string_view, 3> kNames = {"function", "import", "indirect"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+// For DOT and JSON alike, since printable text has no control characters.
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : printable(text)) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += letter;
+  }
+  return result + '"';
+}
+
+template <typename Make>
+Labels make_labels(const Listing& listing, Make make) {
+  Labels labels(listing.graph.nodes.size());
+  for (const NodeId node : listing.selection.nodes)
+    labels[node] = make(listing.graph.nodes[node].symbol);
+  return labels;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<NodeId> functions_of(const Listing& listing) {
+  std::vector<NodeId> functions = listing.selection.nodes;
+  std::erase_if(functions,
+                [&](NodeId node) { return listing.graph.nodes[node].kind != NodeKind::kFunction; });
+  return functions;
+}
+
+void write_unseen(const Listing& listing, const Labels& labels, std::FILE* out) {
+  std::vector<NodeId> unseen = functions_of(listing);
+  std::erase_if(unseen, [&](NodeId node) { return listing.coverage->ran(node); });
+  fmt::print(out, "\n{} not seen to run:\n", counted(unseen.size(), "function"));
+  for (const NodeId node : unseen) fmt::print(out, "    {}\n", labels[node]);
+}
+
+// Graphviz reads `&name;` in a label as a character.
+std::string dot_label(const std::string& symbol) {
+  std::string label;
+  for (const char letter : quoted(binary::demangle(symbol).name)) {
+    label += letter == '&' ? "&amp;" : std::string(1, letter);
+  }
+  return label;
+}
+
+template <typename Key>
+std::string dot_colour(const Listing& listing, Key key) {
+  if (!listing.coverage) return "";
+  return listing.coverage->ran(key) ? ", penwidth=2" : ", color=gray, fontcolor=gray40";
+}
+
+template <typename Key>
+std::string json_ran(const Listing& listing, Key key) {
+  return listing.coverage ? fmt::format(R"(, "ran": {})", listing.coverage->ran(key)) : "";
+}
+
+template <typename Rows, typename Format>
+void write_json_array(std::string_view name, const Rows& rows, Format format, std::FILE* out) {
+  fmt::print(out, ",\n  \"{}\": [", name);
+  std::string_view separator;
+  for (const auto& row : rows)
+    fmt::print(out, "{}\n    {}", std::exchange(separator, ","), format(row));
+  fmt::print(out, "\n  ]");
+}
+
+std::string json_node(const Listing& listing, NodeId id) {
+  const Node& node = listing.graph.nodes[id];
+  const binary::Names names = binary::demangle(node.symbol);
+  const std::string body =
+      node.kind != NodeKind::kFunction
+          ? ""
+          : fmt::format(R"(, "address": "{:#x}", "size": {})", node.body.address, node.body.size);
+  return fmt::format(R"({{"id": {}, "kind": "{}", "symbol": {}, "name": {}, "signature": {}{}{}}})",
+                     id.index(), name_of(node.kind), quoted(node.symbol), quoted(names.name),
+                     quoted(names.signature), body, json_ran(listing, id));
+}
+
+std::string json_arc(const Listing& listing, ArcId id) {
+  const Arc& arc = listing.graph.arcs[id];
+  std::vector<std::string> sites;
+  sites.reserve(arc.sites.size());
+  for (const binary::AddressRange& site : arc.sites)
+    sites.push_back(fmt::format("\"{:#x}\"", site.address));
+  return fmt::format(R"({{"caller": {}, "callee": {}, "kind": "{}", "sites": [{}]{}}})",
+                     arc.caller.index(), arc.callee.index(), name_of(arc.kind), join(sites, ", "),
+                     json_ran(listing, id));
+}
+
+}  // namespace
+
+void write_text(const Listing& listing, std::FILE* out) {
+  const Labels labels = make_labels(listing, [](const std::string& symbol) {
+    return printable(binary::demangle(symbol).signature);
+  });
+  const std::vector<ArcId>& arcs = listing.selection.arcs;
+  fmt::print(out, "{} ({}): {}, {}\n", printable(listing.binary.path()),
+             listing.binary.target().name(), counted(functions_of(listing).size(), "function"),
+             counted(arcs.size(), "arc"));
+  if (listing.coverage) {
+    const auto ran =
+        std::ranges::count_if(arcs, [&](ArcId arc) { return listing.coverage->ran(arc); });
+    fmt::print(out, "* marks the {} that the profile shows. Others may have run unseen.\n",
+               counted(ran, "arc"));
+  }
+  NodeId caller;
+  for (const ArcId id : arcs) {
+    const Arc& arc = listing.graph.arcs[id];
+    if (std::exchange(caller, arc.caller) != arc.caller) fmt::print(out, "\n{}\n", labels[caller]);
+    const bool ran = listing.coverage && listing.coverage->ran(id);
+    const std::string sites =
+        arc.sites.size() > 1 ? fmt::format("  ({} sites)", arc.sites.size()) : "";
+    fmt::print(out, "  {} {:<9}{}{}\n", ran ? '*' : ' ', name_of(arc.kind), labels[arc.callee],
+               sites);
+  }
+  if (listing.coverage) write_unseen(listing, labels, out);
+}
+
+void write_tsv(const Listing& listing, std::FILE* out) {
+  const Labels labels = make_labels(listing, printable);
+  for (const ArcId id : listing.selection.arcs) {
+    const Arc& arc = listing.graph.arcs[id];
+    std::string_view seen;
+    if (listing.coverage) seen = listing.coverage->ran(id) ? "\tran" : "\tunseen";
+    fmt::print(out, "{}\t{}\t{}{}\n", labels[arc.caller], labels[arc.callee], name_of(arc.kind),
+               seen);
+  }
+}
+
+void write_dot(const Listing& listing, std::FILE* out) {
+  constexpr std::array<std::string_view, 3> kShapes = {"box", "ellipse", "diamond"};
+  constexpr std::array<std::string_view, 4> kStyles = {"solid", "dashed", "solid", "dotted"};
+  fmt::print(out, "digraph calls {{\n  rankdir=LR;\n");
+  for (const NodeId id : listing.selection.nodes) {
+    const Node& node = listing.graph.nodes[id];
+    fmt::print(out, "  n{} [label={}, shape={}{}];\n", id.index(), dot_label(node.symbol),
+               kShapes[static_cast<std::size_t>(node.kind)], dot_colour(listing, id));
+  }
+  for (const ArcId id : listing.selection.arcs) {
+    const Arc& arc = listing.graph.arcs[id];
+    fmt::print(out, "  n{} -> n{} [style={}{}];\n", arc.caller.index(), arc.callee.index(),
+               kStyles[static_cast<std::size_t>(arc.kind)], dot_colour(listing, id));
+  }
+  fmt::print(out, "}}\n");
+}
+
+void write_json(const Listing& listing, std::FILE* out) {
+  fmt::print(out, "{{\n  \"version\": {},\n  \"binary\": {},\n  \"target\": {}", kJsonVersion,
+             quoted(listing.binary.path()), quoted(listing.binary.target().name()));
+  write_json_array("warnings", listing.graph.warnings, quoted, out);
+  write_json_array(
+      "nodes", listing.selection.nodes, [&](NodeId id) { return json_node(listing, id); }, out);
+  write_json_array(
+      "arcs", listing.selection.arcs, [&](ArcId id) { return json_arc(listing, id); }, out);
+  fmt::print(out, "\n}}\n");
+}
+
+}  // namespace sonde::callgraph
