@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "gmon/data.h"
+
+namespace sonde::gmon {
+
+// In the GNU layout. A count that is too large for its field is spread over several records,
+// which readers add up.
+std::string serialize(const Data& data, Encoding encoding);
+
+}  // namespace sonde::gmon
