@@ -7,8 +7,10 @@ add_dependencies(sonde_tests sonde_fuzzers)
 
 sonde_unit_tests(model)
 sonde_unit_tests(store)
+sonde_unit_tests(gmon USES import)
 
 sonde_fuzzer(recording USES store)
+sonde_fuzzer(gmon USES gmon)
 
 # Symbolizes addresses of any file, for the tests that compare with other tools.
 add_executable(symbolize EXCLUDE_FROM_ALL tools/symbolize.cpp)

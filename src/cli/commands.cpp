@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "compat/gprof.h"
+
 namespace sonde::cli {
 
 std::span<const Command> commands() {
@@ -9,6 +11,7 @@ std::span<const Command> commands() {
       {"report", "Show where the time went", run_report},
       {"export", "Write a flame graph, or a profile for another tool", run_export},
       {"callgraph", "Find who calls whom from the machine code alone", run_callgraph},
+      {"gprof", "Report on a gmon.out, with gprof's options and layout", compat::run_gprof},
   };
   return all;
 }

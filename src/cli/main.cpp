@@ -70,4 +70,9 @@ int dispatch(const Arguments& words) {
 }  // namespace sonde::cli
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if stderr itself fails
-int main(int argc, char** argv) { return sonde::cli::dispatch({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  sonde::cli::Arguments words(argv + 1, argv + argc);
+  // A link may have a cross toolchain's name, such as mips-linux-gnu-gprof.
+  if (std::string_view(argv[0]).ends_with("gprof")) words.insert(words.begin(), "gprof");
+  return sonde::cli::dispatch(words);
+}

@@ -6,7 +6,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "binary/binary.h"
+#include "gmon/reader.h"
 #include "import/folded.h"
+#include "import/gmon.h"
 #include "store/reader.h"
 
 namespace sonde::import {
@@ -18,6 +21,8 @@ constexpr std::size_t kGlimpseSize = 4096;
 constexpr std::array kFormats = {
     Format{"sonde recording", [](const Glimpse& input) { return store::is_recording(input.start); },
            [](const Input& input) { return store::read_recording(input.path); }},
+    Format{"gmon.out", [](const Glimpse& input) { return gmon::is_gmon(input.start, input.size); },
+           read_gmon},
     Format{"file of folded stacks", [](const Glimpse& input) { return is_folded(input.start); },
            [](const Input& input) { return read_folded(read_file(input.path), input.path); }},
 };
@@ -36,7 +41,8 @@ std::string format_names() {
 Glimpse glimpse(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) return {path, true};
-  return {path, false, InputFile(path).read(0, kGlimpseSize)};
+  const InputFile file(path);
+  return {path, false, file.read(0, kGlimpseSize), file.size()};
 }
 
 const Format& format_of(const Glimpse& input) {
@@ -49,6 +55,6 @@ const Format& format_of(const Glimpse& input) {
               format_names());
 }
 
-bool is_program(const Glimpse& input) { return input.start.starts_with("\177ELF"); }
+bool is_program(const Glimpse& input) { return binary::Binary::recognises(input.start); }
 
 }  // namespace sonde::import

@@ -12,6 +12,7 @@ struct Glimpse {
   std::string path;
   bool is_folder = false;
   std::string start;  // a file's first few thousand bytes
+  std::uint64_t size = 0;
 };
 
 // Throws an Error if the path cannot be read.

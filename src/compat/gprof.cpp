@@ -1,0 +1,165 @@
+#include "compat/gprof.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "callgraph/call_graph.h"
+#include "compat/gprof_options.h"
+#include "gmon/writer.h"
+#include "gprof/program.h"
+
+namespace sonde::compat {
+namespace {
+
+constexpr std::string_view kHelp = R"(Usage: sonde gprof [OPTIONS] [PROGRAM [GMON_FILE...]]
+
+Reports on a program that was built with -pg, for any CPU, with gprof's options
+and in its layout. The defaults are a.out and gmon.out. Several files are summed.
+A link to sonde that is named gprof does the same.
+
+Listings (default: -p -q):
+  -p[SPEC], -P[SPEC]   Flat profile: only of SPEC, or without it. -P alone: none
+  -q[SPEC], -Q[SPEC]   Call graph and index, likewise
+  -C[SPEC], -Z[SPEC]   Execution counts, likewise
+  -A[SPEC], -J[SPEC]   Annotated source, likewise
+  -i                   Count the records of each file
+  -s                   Write the sum of the files to gmon.sum
+
+Analysis:
+  -l                   By source line
+  -a                   Count a static function as part of the one before it
+  -c                   Add the calls that are in the code but were never made
+  -k CALLER/CALLEE     Leave out these calls
+  -n SPEC, -N SPEC     Pass to callers only the time of SPEC, or all but that
+  -f SPEC, -e SPEC     Like -qSPEC and -QSPEC; -F and -E add -n and -N
+
+Layout:
+  -b                   No explanations
+  -z                   Also list functions without time or calls
+  -L                   Whole paths of source files
+  -I FOLDERS           Where else to look for source files, separated by colons
+  -m COUNT             Leave out execution counts below this
+  -t COUNT             Length of the table of top lines in annotated source
+  -w COLUMNS           Width of the index
+  --no-demangle        Names as the linker knows them
+
+SPEC is FUNCTION, FILE.c, FILE.c:FUNCTION or FILE.c:LINE. The options have
+gprof's long names too.
+
+Examples:
+  sonde gprof -b ./app gmon.out
+  sonde gprof -b -qparse ./app
+  sonde gprof -s ./app gmon.out.*
+)";
+
+void warn(const std::string& text) { fmt::print(stderr, "sonde: warning: {}\n", printable(text)); }
+
+void print_file_info(const std::string& path, const gmon::File& file) {
+  const auto print_count = [](std::size_t count, std::string_view kind) {
+    fmt::print("\t{} {} record{}\n", count, kind, count == 1 ? "" : "s");
+  };
+  fmt::print("File `{}' (version {}) contains:\n", printable(path), file.version);
+  print_count(file.histogram_records, "histogram");
+  print_count(file.arc_records, "call-graph");
+  print_count(file.block_records, "basic-block count");
+}
+
+gmon::Data read_sum(const gprof::Program& program, const std::vector<std::string>& paths) {
+  gmon::Data sum;
+  for (const std::string& path : paths) {
+    gmon::File file = program.read(path);
+    try {
+      gmon::add(sum, std::move(file.data));
+    } catch (const Error& error) {
+      throw Error("cannot add {} to the files before it: {}; sum only the runs of one build", path,
+                  error.what());
+    }
+  }
+  return sum;
+}
+
+void write_sum(const gprof::Program& program, const gmon::Data& sum) {
+  const std::string bytes = gmon::serialize(sum, program.encoding());
+  OutputFile file("gmon.sum");
+  std::fwrite(bytes.data(), 1, bytes.size(), file.stream());
+  file.commit();
+}
+
+std::vector<gmon::Arc> calls_in_code(const binary::Binary& binary) {
+  const callgraph::CallGraph graph = callgraph::find_calls(binary);
+  for (const std::string& warning : graph.warnings) warn(warning);
+  std::vector<gmon::Arc> arcs;
+  for (const callgraph::Arc& arc : graph.arcs) {
+    const callgraph::Node& callee = graph.nodes[arc.callee];
+    if (callee.kind != callgraph::NodeKind::kFunction) continue;
+    if (gprof::counts_calls({.name = callee.symbol})) continue;
+    for (const binary::AddressRange& site : arc.sites) {
+      arcs.push_back({site.address, callee.body.address});
+    }
+  }
+  return arcs;
+}
+
+void warn_of_idle_options(const GprofRequest& request, const gprof::Tally& tally) {
+  for (const gprof::Symspec& spec : request.all_symspecs) {
+    if (std::ranges::none_of(tally.symbols, [&](const auto& row) { return spec.matches(row); })) {
+      warn(fmt::format("'{}' names no function of {}. '-z -p' lists them all.", spec.text(),
+                       request.program));
+    }
+  }
+  if (tally.by_line && std::ranges::none_of(tally.symbols, &gprof::Symbol::line)) {
+    warn(fmt::format("{} has no line numbers for -l. Compile with -g.", request.program));
+  }
+}
+
+void print_listings(const GprofRequest& request, const gprof::Tally& tally) {
+  const gprof::Analysis analysis = gprof::analyse(tally, request.filters);
+  const gprof::Subject subject(tally, analysis, request.style);
+  std::vector<std::string> listings;
+  std::vector<std::string> warnings;
+  if (request.flat_profile) listings.push_back(gprof::flat_profile(subject));
+  if (request.call_graph) listings.push_back(gprof::call_graph(subject));
+  if (request.execution_counts) {
+    listings.push_back(gprof::execution_counts(subject, request.counted));
+  }
+  if (request.annotated_source) {
+    listings.push_back(gprof::annotated_source(subject, request.annotated, warnings));
+  }
+  for (const std::string& warning : warnings) warn(warning);
+  fmt::print("{}", join(listings, "\f\n"));
+}
+
+void report(const GprofRequest& request, const gprof::Program& program) {
+  const gmon::Data sum = read_sum(program, request.profiles);
+  for (const model::Warning& warning : program.warnings(sum)) {
+    warn(warning.cause + " " + warning.remedy);
+  }
+  if (request.write_sum) write_sum(program, sum);
+
+  std::vector<gmon::Arc> unmade_calls;
+  if (request.static_calls) unmade_calls = calls_in_code(program.binary());
+  const gprof::Tally tally = gprof::tally_gmon(program.binary(), sum, unmade_calls, request.tally);
+  warn_of_idle_options(request, tally);
+  print_listings(request, tally);
+}
+
+}  // namespace
+
+int run_gprof(const std::vector<std::string>& arguments) {
+  const GprofRequest request = parse_gprof_arguments(arguments);
+  if (request.help) {
+    fmt::print("{}", kHelp);
+  } else if (request.version) {
+    fmt::print("gprof (sonde) {}\n", SONDE_VERSION);
+  } else if (const gprof::Program program(request.program); request.file_info) {
+    for (const std::string& path : request.profiles) print_file_info(path, program.read(path));
+  } else {
+    report(request, program);
+  }
+  return 0;
+}
+
+}  // namespace sonde::compat

@@ -1,0 +1,143 @@
+#include "gprof/program.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace sonde::gprof {
+namespace {
+
+// The C library samples from the start of the image to the end of the code, both rounded to this,
+// with about as many bytes to a bin.
+constexpr std::uint64_t kLibcBinWidth = 4;
+constexpr std::uint64_t kLibcSpareBins = 8;
+// A function counts a call at the end of its prologue.
+constexpr std::uint64_t kLongestPrologue = 512;
+
+std::uint64_t image_start(const binary::Layout& layout) {
+  if (layout.segments.empty()) return 0;
+  return std::ranges::min(layout.segments, {}, &binary::Segment::address).address;
+}
+
+// Linkers differ in where they put `etext`.
+bool is_end_of_code(const binary::Layout& layout, std::uint64_t address) {
+  const auto ends_there = [&](const auto& range) {
+    return range.executable && address - range.end() < kLibcBinWidth;
+  };
+  return std::ranges::any_of(layout.sections, ends_there) ||
+         std::ranges::any_of(layout.segments, ends_there);
+}
+
+bool is_like_libcs(const binary::Layout& layout, const gmon::Histogram& histogram) {
+  const std::uint64_t size = histogram.high - histogram.low;
+  return histogram.low == image_start(layout) && size % kLibcBinWidth == 0 &&
+         histogram.bins.size() - size / kLibcBinWidth < kLibcSpareBins;
+}
+
+// Older C libraries write the addresses at which a PIE was loaded.
+void undo_relocation(const binary::Layout& layout, gmon::Data& data) {
+  if (!layout.position_independent || data.histograms.size() != 1) return;
+  gmon::Histogram& histogram = data.histograms.front();
+  const std::uint64_t bias = histogram.low - image_start(layout);
+  if (bias == 0 || layout.is_code(histogram.low)) return;
+  if (!is_end_of_code(layout, histogram.high - bias)) return;
+  histogram.low -= bias;
+  histogram.high -= bias;
+  for (gmon::Arc& arc : data.arcs) arc = {arc.from - bias, arc.to - bias, arc.count};
+}
+
+// The file holds no build id, so its addresses are all there is to go by.
+bool is_from_another_program(const binary::Layout& layout, const gmon::Data& data) {
+  for (const gmon::Histogram& histogram : data.histograms) {
+    const auto overlaps = [&](const binary::Segment& segment) {
+      return segment.executable && segment.address < histogram.high &&
+             histogram.low < segment.end();
+    };
+    if (std::ranges::none_of(layout.segments, overlaps)) return true;
+    if (is_like_libcs(layout, histogram) && !is_end_of_code(layout, histogram.high)) return true;
+  }
+  return !data.arcs.empty() && std::ranges::none_of(data.arcs, [&](const gmon::Arc& arc) {
+    return layout.is_code(arc.from) || layout.is_code(arc.to);
+  });
+}
+
+// A function counts all its calls at one place, near its start.
+bool callees_fit(const binary::Binary& binary, const gmon::Data& data) {
+  std::unordered_map<const binary::Function*, std::uint64_t> places;
+  return std::ranges::all_of(data.arcs, [&](const gmon::Arc& arc) {
+    if (!binary.layout().is_code(arc.to)) return true;
+    const binary::Function* callee = binary.function_at(arc.to);
+    return callee && arc.to - callee->address < kLongestPrologue &&
+           places.try_emplace(callee, arc.to).first->second == arc.to;
+  });
+}
+
+}  // namespace
+
+Program::Program(const std::string& path) : binary_(path) {
+  if (binary_.is_stripped()) {
+    throw Error(
+        "{} is stripped, so its functions have no names; name the unstripped program, or "
+        "install its debug file",
+        path);
+  }
+}
+
+gmon::Encoding Program::encoding() const {
+  const binary::Target& target = binary_.target();
+  return {target.word_size, target.big_endian ? std::endian::big : std::endian::little};
+}
+
+gmon::File Program::read(const std::string& path) const {
+  const InputFile input(path);
+  gmon::File file = gmon::parse(input.read(0, input.size()), encoding(), path);
+  undo_relocation(binary_.layout(), file.data);
+  if (is_from_another_program(binary_.layout(), file.data)) {
+    throw Error(
+        "{0} is from another program or another build than {1}: its addresses do not match "
+        "the code; name the one that wrote it, or run {1} again",
+        path, binary_.path());
+  }
+  return file;
+}
+
+std::vector<model::Warning> Program::warnings(const gmon::Data& data) const {
+  std::vector<model::Warning> warnings;
+  if (!callees_fit(binary_, data)) {
+    warnings.push_back(
+        {fmt::format("The calls do not match the functions of {}: the profile may be "
+                     "from another program or build.",
+                     binary_.path()),
+         "Name the one that wrote it, or run the program again."});
+  }
+  if (gmon::sample_count(data) == 0) {
+    warnings.push_back(
+        {"The profile has no samples: the program ran too briefly, or spent its "
+         "time waiting, in the kernel or in shared libraries.",
+         "Give it more work, or use 'sonde record', which sees libraries too."});
+  }
+  if (data.arcs.empty()) {
+    warnings.push_back({"The profile has no calls.",
+                        "Pass -pg when compiling as well as when linking; -fno-inline keeps calls "
+                        "that the optimiser would remove."});
+  }
+  std::uint64_t library_calls = 0;
+  for (const gmon::Arc& arc : data.arcs) {
+    if (!binary_.layout().is_code(arc.to)) library_calls += arc.count;
+  }
+  if (library_calls > 0) {
+    warnings.push_back({fmt::format("{} calls into shared libraries are left out.", library_calls),
+                        "Link those libraries statically, or use 'sonde record'."});
+  }
+  return warnings;
+}
+
+const binary::Function* whole_of_cold_half(const binary::Binary& binary,
+                                           const binary::Function& function) {
+  const std::string_view whole = binary::without_cold_suffix(function.symbol);
+  return whole == function.symbol ? nullptr : binary.function_named(whole, &function);
+}
+
+}  // namespace sonde::gprof

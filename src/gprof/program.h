@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "binary/binary.h"
+#include "gmon/reader.h"
+#include "model/run.h"
+
+namespace sonde::gprof {
+
+// An executable that was built with -pg, as the key to its gmon.out files.
+class Program {
+ public:
+  // Throws an Error if it is no executable, or is stripped.
+  explicit Program(const std::string& path);
+
+  const binary::Binary& binary() const { return binary_; }
+  gmon::Encoding encoding() const;
+
+  // Throws an Error if the file is damaged or is from another program.
+  gmon::File read(const std::string& path) const;
+
+  // What makes the figures of these data less than whole.
+  std::vector<model::Warning> warnings(const gmon::Data& data) const;
+
+ private:
+  binary::Binary binary_;
+};
+
+// The function `f` if this is `f.cold`, which is entered by a jump and so has no calls; else null.
+const binary::Function* whole_of_cold_half(const binary::Binary& binary,
+                                           const binary::Function& function);
+
+}  // namespace sonde::gprof

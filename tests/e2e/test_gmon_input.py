@@ -1,0 +1,102 @@
+"""gmon.out as an input of the other commands, and bad input for all that read it."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from gmon_files import TARGETS, graph_entries, profile
+from harness import run
+
+READERS = ["gprof", "report"]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_calls_and_time_are_exact(sonde, target):
+    made = profile(target=target)
+    calls = sonde.folded("--metric", "calls", made.binary, made.path)
+    assert calls.value("main;other") == 20
+    assert calls.value("ping;pong") == 120
+    assert calls.value("descend;descend") == 99
+    assert sonde.folded(made.binary, made.path).total == sum(made.bins) * 10**9 // made.rate
+
+
+def test_inferred_stacks_give_gprofs_totals_and_are_said_to_be_inferred(sonde, tmp_path):
+    made = profile().with_samples_in(["hidden", "other", "descend"])
+    (tmp_path / "gmon.out").write_bytes(made.gnu())
+    stacks = sonde.folded(made.binary, "gmon.out")
+    entries = graph_entries(made.gprof("-b", made.binary, cwd=tmp_path))
+    for name in ["main", "other", "hidden", "descend"]:
+        own, children = map(float, entries[name][1][1:3])
+        assert stacks.value(name) / 1e9 == pytest.approx(own + children, rel=0.01)
+    assert stacks.value("main;other;hidden") == pytest.approx(stacks.value("hidden") / 2)
+    done = sonde("report", made.binary, "gmon.out")
+    assert "inferred" in done.stdout + done.stderr
+
+
+def test_files_of_several_programs_are_summed(sonde):
+    first, second = profile(), profile(target="mips")
+    calls = sonde.folded("--metric", "calls", first.path, first.binary, first.path,
+                         second.binary, second.path)
+    assert calls.value("main;other") == 60
+
+
+def test_a_pie_profile_with_load_addresses_reads_the_same(sonde, tmp_path):
+    made, bias = profile(), 0x555555554000
+    moved = replace(made, low=made.low + bias, high=made.high + bias,
+                    arcs=[(caller + bias, callee + bias, n) for caller, callee, n in made.arcs])
+    (tmp_path / "gmon.out").write_bytes(moved.gnu())
+    assert sonde("gprof", made.binary).stdout == sonde("gprof", made.binary, made.path).stdout
+
+
+@pytest.mark.parametrize("flags", ["-static", "-O0", "-Os", "-fuse-ld=gold",
+                                   "-mfentry -fno-pie -no-pie"])
+def test_other_ways_to_build_raise_no_false_alarm(sonde, flags):
+    made = profile("counted_clones.cpp", flags=flags)
+    done = sonde("gprof", "-b", made.binary, made.path)
+    assert graph_entries(done.stdout)["inner"][1][-1] == "7"
+    assert "match" not in done.stderr
+
+
+@pytest.mark.parametrize("command", READERS)
+@pytest.mark.parametrize("other", [{"source": "counted_clones.cpp"}, {"flags": "-O0"},
+                                   {"target": "x86-64-fixed"}, {"target": "i386"},
+                                   {"target": "mips"}], ids=str)
+def test_a_file_of_another_program_is_refused(sonde, command, other):
+    done = sonde(command, profile().binary, profile(**other).path, status=1)
+    assert "is from another program" in done.stderr
+
+
+@pytest.mark.parametrize("command", READERS)
+@pytest.mark.parametrize("size, message", [(0, "is empty"), (10, "is cut short"),
+                                           (100, "is cut short"), (-1, "is cut short")])
+def test_a_truncated_file_is_refused(sonde, tmp_path, command, size, message):
+    (tmp_path / "gmon.out").write_bytes(profile().gnu()[:size])
+    assert f"gmon.out {message}" in sonde(command, profile().binary, "gmon.out", status=1).stderr
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_a_stripped_program_is_refused(sonde, tmp_path, command):
+    run("strip", profile().binary, "-o", tmp_path / "app")
+    assert "app is stripped" in sonde(command, "app", profile().path, status=1).stderr
+
+
+@pytest.mark.parametrize("command", READERS)
+@pytest.mark.parametrize("emptied, message", [("bins", "has no samples"), ("arcs", "has no calls")])
+def test_a_profile_that_lacks_something_says_why(sonde, tmp_path, command, emptied, message):
+    made = profile()
+    nothing = {"bins": [0] * len(made.bins), "arcs": []}
+    (tmp_path / "gmon.out").write_bytes(replace(made, **{emptied: nothing[emptied]}).gnu())
+    done = sonde(command, made.binary, "gmon.out")
+    assert message in done.stdout + done.stderr
+
+
+def test_a_failed_sum_keeps_the_old_one(sonde, tmp_path):
+    shutil.copy(profile().path, tmp_path / "gmon.sum")
+    sonde("gprof", "-s", profile().binary, "gmon.sum", profile(target="i386").path, status=1)
+    assert (tmp_path / "gmon.sum").read_bytes() == profile().path.read_bytes()
+
+
+def test_each_half_asks_for_the_other(sonde):
+    assert "name its program too" in sonde("report", profile().path, status=1).stderr
+    assert "is a program, not a profile" in sonde("report", profile().binary, status=1).stderr
