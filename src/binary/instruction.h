@@ -35,6 +35,8 @@ struct Effect {
   enum class Kind : std::uint8_t {
     kNone,
     kSet,        // reg = sum
+    kSubtract,   // reg = sum.base - sum.index
+    kOr,         // reg = sum.base | sum.offset
     kShiftLeft,  // reg = sum.base << sum.offset
     kLoad,       // reg = the pointer at sum
     kStore,      // the pointer at sum = reg

@@ -13,8 +13,6 @@ using StackSlot = State::StackSlot;
 
 // Keeps the cost of a huge function linear. Later slots are unknown, so their calls are indirect.
 constexpr std::size_t kMostStackSlots = 512;
-// How far into a local object a callee is taken to write.
-constexpr std::uint64_t kObjectWords = 8;
 
 template <typename Visit>
 void for_each_register(std::uint32_t mask, Visit visit) {
@@ -29,6 +27,8 @@ bool takes_offset(const Value& value) {
   return value.kind == Kind::kConstant || value.kind == Kind::kStack ||
          value.kind == Kind::kIndexed;
 }
+
+bool is_certain(const Value& value) { return value.kind == Kind::kConstant && !value.open; }
 
 Value add_values(const Value& a, const Value& b) {
   const bool both_known = takes_offset(a) && takes_offset(b);
@@ -83,10 +83,9 @@ bool Machine::is_callable(const Value& value) const {
 }
 
 void Machine::store(State& state, const Value& address, const Value& value) const {
+  if (value.kind == Kind::kStack) forget_object(state, value.number);
   if (address.kind != Kind::kStack) return;
-  // Elsewhere than on MIPS, a function's address on the stack is a pointer variable.
-  const bool kept =
-      is_callable(value) ? abi_.calls_through_registers : value.kind == Kind::kConstant;
+  const bool kept = value.kind == Kind::kConstant || is_callable(value);
   const auto slot = find_slot(state.stack, address.number);
   const bool exists = slot != state.stack.end() && slot->offset == address.number;
   if (exists && kept) {
@@ -103,46 +102,53 @@ Value Machine::destination(const State& state, const binary::Instruction& instru
   return instruction.through_memory ? load(state, operand) : operand;
 }
 
-void Machine::apply(State& state, const Effect& effect) const {
-  Value result;
-  if (effect.kind == Effect::Kind::kSet) {
-    result = add(state, effect.sum);
-  } else if (effect.kind == Effect::Kind::kShiftLeft) {
-    const Value source = read(state, effect.sum.base);
-    if (source.kind == Kind::kConstant && !source.open) {
-      result = Value::constant(source.number << effect.sum.offset);
-    }
-  } else if (effect.kind == Effect::Kind::kLoad) {
-    result = load(state, add(state, effect.sum));
-    // o32 reloads gp after each call, which is not lost because the frame has a variable size.
-    if (effect.reg == abi_.slot_base && result.kind != Kind::kConstant)
-      result = read(state, effect.reg);
-  } else if (effect.kind == Effect::Kind::kStore) {
-    store(state, add(state, effect.sum), read(state, effect.reg));
+Value Machine::result_of(const State& state, const Effect& effect) const {
+  if (effect.kind == Effect::Kind::kSet) return add(state, effect.sum);
+  if (effect.kind == Effect::Kind::kLoad) {
+    const Value loaded = load(state, add(state, effect.sum));
+    // o32 reloads gp after each call, and it stays known even where the stack pointer does not.
+    const bool keeps_base = effect.reg == abi_.slot_base && loaded.kind != Kind::kConstant;
+    return keeps_base ? read(state, effect.reg) : loaded;
   }
+  const Value base = read(state, effect.sum.base);
+  if (effect.kind == Effect::Kind::kSubtract) {
+    const Value index = read(state, effect.sum.index);
+    if (!is_certain(index)) return {};
+    return add(state,
+               {.base = effect.sum.base, .offset = static_cast<std::int64_t>(-index.number)});
+  }
+  if (!is_certain(base)) return {};
+  return Value::constant(effect.kind == Effect::Kind::kOr ? base.number | effect.sum.offset
+                                                          : base.number << effect.sum.offset);
+}
+
+void Machine::apply(State& state, const Effect& effect) const {
+  const bool stores = effect.kind == Effect::Kind::kStore;
+  const bool sets = !stores && effect.reg < binary::kRegisterCount;
+  const Value result = sets ? result_of(state, effect) : Value();
+  if (stores) store(state, add(state, effect.sum), read(state, effect.reg));
   const Value stack = effect.stack_change == 0
                           ? Value()
                           : add(state, {.base = abi_.stack, .offset = effect.stack_change});
 
   for_each_register(effect.overwritten, [&](int reg) { state.registers[reg] = {}; });
   if (effect.stack_change != 0) state.registers[abi_.stack] = stack;
-  if (effect.kind != Effect::Kind::kStore && effect.reg < binary::kRegisterCount) {
-    state.registers[effect.reg] = result;
-  }
+  if (sets) state.registers[effect.reg] = result;
 }
 
-void Machine::distrust_slots_near(State& state, std::uint64_t offset) const {
-  const binary::AddressRange object{offset, kObjectWords * binary_.target().word_size};
-  for (StackSlot& slot : state.stack) {
-    if (object.contains(slot.offset) && is_callable(slot.value)) slot.value.open = true;
-  }
+// Whoever gets the address of a local object can change the pointers in it. Its size is unknown.
+void Machine::forget_object(State& state, std::uint64_t offset) const {
+  std::erase_if(state.stack, [&](const StackSlot& slot) {
+    const bool may_be_within =
+        abi_.spills_above_objects ? slot.offset == offset : slot.offset >= offset;
+    return may_be_within && is_callable(slot.value);
+  });
 }
 
 void Machine::return_from_call(State& state) const {
   for_each_register(abi_.arguments, [&](int reg) {
     const Value& argument = state.registers[reg];
-    if (argument.kind == Kind::kStack && !argument.stale)
-      distrust_slots_near(state, argument.number);
+    if (argument.kind == Kind::kStack && !argument.stale) forget_object(state, argument.number);
   });
   for_each_register(~abi_.preserved, [&](int reg) { state.registers[reg].stale = true; });
   for_each_register(abi_.results, [&](int reg) { state.registers[reg] = {}; });
@@ -156,9 +162,7 @@ void Machine::set_return_address(State& state, std::uint64_t address) const {
   const std::int64_t word = binary_.target().isa == binary::Isa::kI386 ? 4 : 8;
   const Value top = add(state, {.base = abi_.stack, .offset = -word});
   state.registers[abi_.stack] = top;
-  store(state, top, {});
-  if (top.kind != Kind::kStack) return;
-  state.stack.insert(find_slot(state.stack, top.number), {top.number, Value::constant(address)});
+  store(state, top, Value::constant(address));
 }
 
 std::vector<StackSlot> Machine::join_stacks(const State& a, const State& b) {

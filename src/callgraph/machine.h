@@ -48,8 +48,9 @@ class Machine {
   Value add(const State& state, const binary::Sum& sum) const;
   Value load(const State& state, const Value& address) const;
   void store(State& state, const Value& address, const Value& value) const;
+  Value result_of(const State& state, const binary::Effect& effect) const;
   bool is_callable(const Value& value) const;
-  void distrust_slots_near(State& state, std::uint64_t offset) const;
+  void forget_object(State& state, std::uint64_t offset) const;
   std::vector<State::StackSlot> join_stacks(const State& a, const State& b);
 
   const binary::Binary& binary_;

@@ -150,7 +150,7 @@ bool Tracer::run_jump(std::size_t index, State& state) {
   run_delay_slot(index, state);
   if (!jump.target) {
     const bool within = stays_within(destination, state);
-    outcomes_[index] = {destination, within};
+    outcomes_[index] = {destination, may_share_calls(state), within};
     if (within) merge_into(at_computed_jumps_, state);
   } else if (const auto target = index_at(*jump.target)) {
     flow_to(*target, state);
@@ -163,7 +163,7 @@ bool Tracer::run_call(std::size_t index, State& state) {
   const Instruction& call = code_[index];
   const Value callee =
       call.target ? Value::constant(*call.target) : machine_.destination(state, call);
-  if (!call.target) outcomes_[index] = {callee};
+  if (!call.target) outcomes_[index] = {callee, may_share_calls(state)};
   run_delay_slot(index, state);
   if (reads_program_counter(call, routine_)) {
     State inside = state;
@@ -190,7 +190,9 @@ bool Tracer::stays_within(const Value& destination, const State& state) const {
   // No pointer to a function is the sum of two registers.
   if (destination.kind == Kind::kIndexed) return true;
   if (destination.kind == Kind::kElement) {
-    const unsigned word = binary_.target().word_size;
+    // RISC-V's tables hold 32 bits of each address.
+    const unsigned word =
+        binary_.target().isa == binary::Isa::kRiscv64 ? 4 : binary_.target().word_size;
     if (is_label(binary_.target().read(binary_.bytes_at(destination.number, word), 0, word)))
       return true;
   }
@@ -204,6 +206,14 @@ bool Tracer::stays_within(const Value& destination, const State& state) const {
   return stack.kind == Kind::kStack && stack.number != 0 && !orphans_.empty();
 }
 
+// Where plain calls go through the GOT and a register, paths that call different functions can
+// share one instruction. Elsewhere a choice of targets is a pointer.
+bool Tracer::may_share_calls(const State& state) const {
+  const Abi& abi = machine_.abi();
+  return abi.calls_through_registers && (binary_.layout().position_independent ||
+                                         state.registers[abi.slot_base].kind == Kind::kConstant);
+}
+
 void Tracer::merge_into(std::optional<State>& hub, const State& state) {
   hubs_changed_ |= !hub || machine_.merge(*hub, state);
   if (!hub) hub = state;
@@ -212,12 +222,10 @@ void Tracer::merge_into(std::optional<State>& hub, const State& state) {
 Destinations Tracer::destinations_of(std::size_t instruction) const {
   const auto found = outcomes_.find(instruction);
   if (found == outcomes_.end()) return {.unknown = true};
-  const auto& [destination, within_function] = found->second;
+  const auto& [destination, may_be_shared, within_function] = found->second;
   if (within_function) return {.within_function = true};
   std::vector<Value> known = machine_.members(destination);
-  // Only on MIPS do paths that call different functions share one instruction.
-  if (!machine_.abi().calls_through_registers && (destination.open || known.size() > 1))
-    known.clear();
+  if (!may_be_shared && (destination.open || known.size() > 1)) known.clear();
   return {.unknown = destination.open || known.empty(), .known = std::move(known)};
 }
 

@@ -35,6 +35,7 @@ class Tracer {
  private:
   struct Outcome {
     Value destination;
+    bool may_be_shared = false;
     bool within_function = false;
   };
 
@@ -52,6 +53,7 @@ class Tracer {
   bool run_call(std::size_t index, State& state);
   void run_delay_slot(std::size_t index, State& state);
   bool stays_within(const Value& destination, const State& state) const;
+  bool may_share_calls(const State& state) const;
   void merge_into(std::optional<State>& hub, const State& state);
 
   const binary::Binary& binary_;

@@ -8,6 +8,12 @@ namespace {
 using llvm::DWARFSection;
 using llvm::StringRef;
 
+// The unit in a .dwo file reads its addresses and ranges from this file, and there LLVM takes a
+// section to be of its own kind, which has relocations after it.
+struct SharedSection : DWARFSection {
+  llvm::RelocAddrMap relocations = llvm::RelocAddrMap();
+};
+
 class LoadedObject : public llvm::DWARFObject {
  public:
   LoadedObject(std::string path, DwarfSections sections)
@@ -40,10 +46,10 @@ class LoadedObject : public llvm::DWARFObject {
   DwarfSections sections_;
   DWARFSection info_{sections_.info};
   DWARFSection line_{sections_.line};
-  DWARFSection ranges_{sections_.ranges};
+  SharedSection ranges_{{sections_.ranges}};
   DWARFSection rnglists_{sections_.rnglists};
   DWARFSection str_offsets_{sections_.str_offsets};
-  DWARFSection addr_{sections_.addr};
+  SharedSection addr_{{sections_.addr}};
 };
 
 std::unique_ptr<llvm::DWARFContext> make_context(const std::string& path, DwarfSections sections) {

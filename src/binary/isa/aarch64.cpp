@@ -36,6 +36,15 @@ void load_scaled(const Operands& in, Instruction& out) {
   set(out, Effect::Kind::kLoad, in.reg(0), {.base = in.reg(1), .offset = in.imm(2) * kWord});
 }
 
+void store_scaled(const Operands& in, Instruction& out) {
+  set(out, Effect::Kind::kStore, in.reg(0), {.base = in.reg(1), .offset = in.imm(2) * kWord});
+}
+
+// Only its first half is followed.
+void store_pair(const Operands& in, Instruction& out) {
+  set(out, Effect::Kind::kStore, in.reg(0), {.base = in.reg(2), .offset = in.imm(3) * kWord});
+}
+
 void load_indexed(const Operands& in, Instruction& out) {
   set(out, Effect::Kind::kLoad, in.reg(0), {in.reg(1), kAnyRegister});
 }
@@ -58,6 +67,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"ADDXrs ADDXrx ADDXrx64", add_scaled_register},
     {"ORRXrs", or_registers},
     {"LDRXui", load_scaled},
+    {"STRXui", store_scaled},
+    {"STPXi", store_pair},
     {"LDRXroX LDRXroW", load_indexed},
     {"STPXpre LDPXpost STPDpre LDPDpost", push_or_pop<kWord>},
     {"STRXpre LDRXpost STRDpre LDRDpost", push_or_pop<1>},

@@ -37,6 +37,14 @@ void or_registers(const Operands& in, Instruction& out) {
   if (in.reg(2) == kNoRegister && in.reg(0) == in.reg(1)) pad(in, out);
 }
 
+void or_immediate(const Operands& in, Instruction& out) {
+  set(out, Effect::Kind::kOr, in.reg(0), {.base = in.reg(1), .offset = in.imm(2)});
+}
+
+void subtract(const Operands& in, Instruction& out) {
+  set(out, Effect::Kind::kSubtract, in.reg(0), {in.reg(1), in.reg(2)});
+}
+
 void shift_or_pad(const Operands& in, Instruction& out) {
   if (in.reg(0) == kNoRegister) pad(in, out);
 }
@@ -98,7 +106,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {"ADDiu DADDiu ADDi DADDi", add_immediate},
     {"ADDu DADDu ADD DADD", add_registers},
     {"LSA_R6 DLSA_R6", add_scaled},
+    {"SUBu DSUBu", subtract},
     {"OR", or_registers},
+    {"ORi", or_immediate},
     {"SLL", shift_or_pad},
     {"DSLL", shift_left<0>},
     {"DSLL32", shift_left<32>},
