@@ -6,6 +6,9 @@ add_custom_target(sonde_tests)
 add_dependencies(sonde_tests sonde_fuzzers)
 
 sonde_unit_tests(model)
+sonde_unit_tests(binary)
+sonde_unit_tests(symbolize)
+sonde_fuzzer(binary USES callgraph)
 sonde_unit_tests(store)
 sonde_unit_tests(gmon USES import)
 

@@ -1,0 +1,183 @@
+"""`sonde callgraph`, against the compiler's own record of who calls whom."""
+
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+from harness import M32, PROGRAMS, program, run
+
+CALLS = "callgraph/calls.c"
+MIPS, MIPS64 = "mips-linux-gnu-gcc", "mips64el-linux-gnuabi64-gcc"
+JALR = "-mno-relax-pic-calls"
+NO_LIBC = "-fPIC -shared -nostdlib"
+TARGETS = [
+    "gcc", "gcc -O0", "gcc -O3 -static", "gcc -fPIC -shared", "gcc -fno-plt -Os",
+    "gcc -fno-pic -no-pie", "gcc -fcf-protection -Wl,-z,ibtplt", "gcc -mcmodel=large", "gcc -mx32",
+    f"gcc {M32}", f"gcc {M32} -fPIC -shared -fno-plt", f"gcc {M32} -fno-pic -no-pie",
+    "aarch64-linux-gnu-gcc", "aarch64-linux-gnu-gcc -Os -static",
+    "aarch64-linux-gnu-gcc -fPIC -shared -fno-plt -mbranch-protection=standard",
+    "riscv64-linux-gnu-gcc", "riscv64-linux-gnu-gcc -mno-relax -fPIC -shared",
+    "riscv64-linux-gnu-gcc -Os -fno-pic -no-pie",
+    MIPS, f"{MIPS} {JALR}", f"{MIPS} {JALR} -O0", f"{MIPS} {JALR} -Os", f"{MIPS} {JALR} -O3 -static",
+    f"{MIPS} {JALR} -pg", f"{MIPS} {JALR} -mxgot -fPIC -shared", f"{MIPS} -fno-pic -no-pie -mplt",
+    f"{MIPS} {JALR} -mips2 -mbranch-likely {NO_LIBC}", f"{MIPS} {JALR} -EL {NO_LIBC}",
+    f"{MIPS} {JALR} -mips32r6 {NO_LIBC}", f"{MIPS} -mips32r6 -mcompact-branches=always {NO_LIBC}",
+    MIPS64, f"{MIPS64} {JALR}", f"{MIPS64} {JALR} -fno-pic -static",
+    f"{MIPS64} {JALR} -mxgot -EB {NO_LIBC}", f"{MIPS64} {JALR} -mabi=n32 {NO_LIBC}",
+    f"{MIPS64} {JALR} -mips64r6 -mcompact-branches=always {NO_LIBC}",
+]
+
+
+def build(folder, compiler, source=CALLS):
+    """The binary, its own functions, and the pairs of caller and callee that GCC recorded."""
+    name, *flags = shlex.split(compiler)
+    run(name, "-O2", *flags, "-fcallgraph-info", "-c", PROGRAMS / source, "-o", folder / "app.o")
+    run(name, *flags, folder / "app.o", "-o", folder / "app")
+    record = (folder / "app.ci").read_text().replace("__indirect_call", "[indirect]")
+    record = re.sub(r'(?<=")[^" ]*:(?=[^" ]*")|\.localalias', "", record)
+    own = set(re.findall(r'node: \{ title: "([^"]*)" label: "[^"]*" \}', record))
+    return folder / "app", own, set(re.findall(r'sourcename: "(.*?)" targetname: "(.*?)"', record))
+
+
+def rows(sonde, *arguments):
+    output = sonde("callgraph", "--format", "tsv", *arguments).stdout
+    return {tuple(line.split("\t")) for line in output.splitlines()}
+
+
+def pairs(sonde, *arguments):
+    return {row[:2] for row in rows(sonde, *arguments)}
+
+
+def from_own(found, own):
+    """Without the helpers that GCC calls but does not record."""
+    return {(caller, callee) for caller, callee in found
+            if caller in own and not callee.startswith(("__x86.get_pc_thunk", "_mcount"))}
+
+
+@pytest.mark.parametrize("compiler", TARGETS)
+def test_every_call_is_found_and_no_other(sonde, tmp_path, compiler):
+    binary, own, truth = build(tmp_path, compiler)
+    assert from_own(pairs(sonde, binary), own) == truth
+
+
+@pytest.mark.parametrize("target", ["x86_64-linux-gnu", "i386-linux-gnu", "aarch64-linux-gnu",
+                                    "riscv64-linux-gnu", "mips-linux-gnu",
+                                    "mips64el-linux-gnuabi64", "mipsisa32r6el-linux-gnu"])
+@pytest.mark.parametrize("source", [CALLS, "callgraph/objects.cpp"])
+def test_clangs_code_is_read_as_its_own_ir_says(sonde, tmp_path, target, source):
+    clang = ["clang-19", f"--target={target}", "-O2", "-fPIC", PROGRAMS / source]
+    run(*clang, "-shared", "-nostdlib", "-fuse-ld=lld", "-o", tmp_path / "lib.so")
+    truth = set()
+    ir = run(*clang, "-S", "-emit-llvm", "-o", "-").stdout
+    for caller, body in re.findall(r"^define [^@]*@([\w.]+)\((.*?)^}", ir, re.M | re.S):
+        for kind, callee in re.findall(r"(?:call|invoke) [^@%\n]*([@%])([\w.]+)\(", body):
+            if not callee.startswith("llvm."):
+                truth.add((caller, callee if kind == "@" else "[indirect]"))
+        if re.search(r"^ *resume ", body, re.M):
+            truth.add((caller, "_Unwind_Resume"))
+    found = pairs(sonde, tmp_path / "lib.so")
+    assert {(a, b.replace("D1Ev", "D2Ev")) for a, b in found} == \
+        {(a, b.replace("D1Ev", "D2Ev")) for a, b in truth}
+
+
+def test_each_arc_has_its_kind(sonde):
+    assert rows(sonde, program(CALLS)) >= {
+        ("loop", "alpha", "call"), ("tail_caller", "alpha", "tail"),
+        ("tail_to_import", "puts", "import"), ("through_pointer", "[indirect]", "indirect"),
+        ("with_cold_half", "abort", "import"),
+    }
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "aarch64-linux-gnu-gcc", "riscv64-linux-gnu-gcc", MIPS,
+                                      f"{MIPS} {JALR}", f"{MIPS64} {JALR}"])
+def test_a_stripped_binary_has_the_same_calls_by_address(sonde, tmp_path, compiler):
+    binary, own, _ = build(tmp_path, f"{compiler} -fno-reorder-blocks-and-partition")
+    whole = from_own(pairs(sonde, binary), own)
+    name_of = {f"app+{int(address, 16):#x}": name for address, name
+               in re.findall(r"^(\w+) [tT] (.*)", run("nm", binary).stdout, re.M) if name in own}
+    run("llvm-strip-19", binary)
+    found = {(name_of.get(a, a), name_of.get(b, b)) for a, b in pairs(sonde, binary)}
+    assert from_own(found, own) == whole
+    assert "is stripped" in sonde("callgraph", binary).stderr
+
+
+def test_each_of_several_gots_is_followed(sonde, tmp_path):
+    files, each = 3, 7000
+    truth = set()
+    for file in range(files):
+        callees = [f"import_{file}_{index}" for index in range(each)] + [f"f{(file + 1) % files}"]
+        truth |= {(f"f{file}", callee) for callee in callees}
+        calls = "".join(f"lw $25, %call16({name})($28)\njalr $25\nlw $28, 16($sp)\n"
+                        for name in callees)
+        (tmp_path / f"{file}.s").write_text(
+            f".abicalls\n.globl f{file}\n.ent f{file}\nf{file}:\n.set noreorder\n.cpload $25\n"
+            f".set reorder\naddiu $sp, -32\nsw $28, 16($sp)\n{calls}jr $31\n.end f{file}\n")
+    run(MIPS, "-shared", "-nostdlib", *tmp_path.glob("*.s"), "-o", tmp_path / "lib.so")
+    assert len(truth) * 4 > 2**16, "more than one gp can reach"
+    assert pairs(sonde, tmp_path / "lib.so") == truth
+
+
+@pytest.mark.parametrize("flag, isa", [("-mmicromips", "microMIPS"), ("-mips16", "MIPS16")])
+def test_compressed_mips_code_is_named_in_a_warning(sonde, flag, isa):
+    done = sonde("callgraph", "--format", "tsv", program(CALLS, flag, MIPS))
+    assert f"does not read {isa} code" in done.stderr
+    assert not re.search(r"^loop\t", done.stdout, re.M)
+
+
+def test_from_to_and_depth_select_paths(sonde):
+    binary = program(CALLS)
+    assert pairs(sonde, "--from", "tail_caller", binary) == {("tail_caller", "alpha")}
+    assert pairs(sonde, "--to", "puts", "--depth", "1", binary) == {
+        ("complain", "puts"), ("tail_to_import", "puts")}
+    assert pairs(sonde, "--from", "loop", "--to", "puts", binary) == {
+        ("loop", "with_cold_half"), ("with_cold_half", "complain"), ("complain", "puts")}
+    assert pairs(sonde, "--from", "main", "--to", "puts", "--depth", "2", binary) == {
+        ("main", "tail_to_import"), ("tail_to_import", "puts")}
+
+
+def test_all_formats_hold_the_same_graph(sonde):
+    binary = program("callgraph/objects.cpp", "-fPIC -shared")
+    graph = json.loads(sonde("callgraph", "--format", "json", binary).stdout)
+    symbol = {node["id"]: node["symbol"] for node in graph["nodes"]}
+    assert {(symbol[arc["caller"]], symbol[arc["callee"]], arc["kind"])
+            for arc in graph["arcs"]} == rows(sonde, binary)
+
+    dot = sonde("callgraph", "--format", "dot", binary).stdout
+    drawn = json.loads(run("dot", "-Tdot_json", input=dot).stdout)
+    assert len(drawn["edges"]) == len(graph["arcs"])
+    assert "shapes::twice<int>" in {node["label"] for node in drawn["objects"]}
+
+    text = sonde("callgraph", "--from", "shapes::measure", binary).stdout
+    assert "shapes::measure(shapes::Shape const&)\n    indirect [indirect]\n" in text
+
+
+def test_odd_symbols_stay_text(sonde, tmp_path):
+    odd = 'a"b\\c\td\x1b[31m&lt;'
+    run("objcopy", f"--redefine-sym=alpha={odd}", program(CALLS), tmp_path / "app")
+    outputs = {format: sonde("callgraph", "--format", format, "app").stdout
+               for format in ("text", "tsv", "dot", "json")}
+    shown = 'a"b\\c\\x09d\\x1b[31m&lt;'
+    assert shown in outputs["text"] and f"tail_caller\t{shown}\ttail" in outputs["tsv"]
+    assert shown in {node["symbol"] for node in json.loads(outputs["json"])["nodes"]}
+    drawn = json.loads(run("dot", "-Tjson", input=outputs["dot"]).stdout)
+    assert shown in {node["_ldraw_"][-1]["text"] for node in drawn["objects"]}
+
+
+def test_bad_input_is_explained(sonde, tmp_path):
+    binary = program(CALLS)
+    (tmp_path / "script").write_text("#!/bin/sh\n")
+    (tmp_path / "half").write_bytes(binary.read_bytes()[:9000])
+    (tmp_path / "sparc").write_bytes(binary.read_bytes()[:18] + b"\x2b" + binary.read_bytes()[19:])
+    shutil.copy(program(CALLS, "-c"), tmp_path / "calls.o")
+    run("objcopy", "--only-keep-debug", binary, tmp_path / "calls.debug")
+    for arguments, status, cause in [
+        (["gone"], 1, "No such file"), (["script"], 1, "not an executable"),
+        (["half"], 1, "cut short"), (["sparc"], 1, "CPU"), (["calls.o"], 1, "object file"),
+        (["calls.debug"], 1, "debug file"), (["--from", "nobody", binary], 1, "no function 'nobody'"),
+        ([], 2, "name the program"), (["--depth", "2", binary], 2, "add --from or --to"),
+    ]:
+        done = sonde("callgraph", *arguments, status=status)
+        assert cause in done.stderr and done.stdout == ""

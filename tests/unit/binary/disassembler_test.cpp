@@ -1,0 +1,56 @@
+#include "binary/disassembler.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+namespace sonde::binary {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Call {
+  Target target;
+  std::string_view code;
+  std::string_view text;
+};
+
+// Each calls 0x1100 from 0x1000.
+constexpr Call kCalls[] = {
+    {{Isa::kAmd64}, "\xe8\xfb\x00\x00\x00"sv, "callq 0x1100"},
+    {{Isa::kI386, false, 4}, "\xe8\xfb\x00\x00\x00"sv, "calll 0x1100"},
+    {{Isa::kAArch64}, "\x40\x00\x00\x94"sv, "bl 0x1100"},
+    {{Isa::kMips32, true, 4}, "\x04\x11\x00\x3f"sv, "bal 0x1100"},
+    {{Isa::kMips64, false, 8, true}, "\x3f\x00\x00\xe8"sv, "balc 0x1100"},
+    {{Isa::kRiscv64}, "\xef\x00\x00\x10"sv, "jal 0x1100"},
+};
+
+TEST(Disassembler, GivesTheTextSizeAndTargetOfACall) {
+  for (const Call& call : kCalls) {
+    Disassembler disassembler(call.target);
+    const Instruction instruction = disassembler.decode(call.code, 0x1000);
+    EXPECT_EQ(disassembler.text(call.code, 0x1000), call.text);
+    EXPECT_EQ(instruction.flow, Flow::kCall) << call.text;
+    EXPECT_EQ(instruction.size, call.code.size()) << call.text;
+    EXPECT_EQ(instruction.target, 0x1100) << call.text;
+  }
+}
+
+TEST(Disassembler, CoversAnyBytesExactly) {
+  for (const Call& call : kCalls) {
+    Disassembler disassembler(call.target);
+    EXPECT_TRUE(rc::check([&] {
+      const auto bytes = *rc::gen::container<std::string>(
+          501, rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<char>()));
+      std::vector<Instruction> code;
+      disassembler.decode_all(bytes, 0, code);
+      RC_ASSERT(code.back().end() == bytes.size());
+      for (const Instruction& instruction : code) {
+        const std::string text = disassembler.text(bytes.substr(instruction.address), 0);
+        RC_ASSERT(text.find_first_of("\t\n") == std::string::npos);
+      }
+    }));
+  }
+}
+
+}  // namespace
+}  // namespace sonde::binary
