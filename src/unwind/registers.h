@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+// Everything in this folder may run in a signal handler: it allocates nothing, takes no lock and
+// knows nothing of the operating system.
+namespace sonde::unwind {
+
+// What unwinding needs to know of an instruction set. Registers go by their DWARF numbers.
+struct Isa {
+  std::uint8_t word_size;
+  std::uint8_t stack_pointer;
+  std::uint8_t frame_pointer;
+  std::uint8_t program_counter;  // the column of the return address
+
+  constexpr std::uint64_t wrap(std::uint64_t value) const {
+    return word_size == 4 ? static_cast<std::uint32_t>(value) : value;
+  }
+};
+
+// Rules for higher numbers, such as vector registers, are read and ignored.
+inline constexpr unsigned kRegisterCount = 17;
+
+class Registers {
+ public:
+  bool knows(std::uint64_t number) const { return number < kRegisterCount && known_ >> number & 1; }
+  std::uint64_t operator[](unsigned number) const { return values_[number]; }
+
+  void set(unsigned number, std::uint64_t value) {
+    values_[number] = value;
+    known_ |= 1U << number;
+  }
+  void forget(unsigned number) { known_ &= ~(1U << number); }
+  void forget_all() { known_ = 0; }
+
+ private:
+  std::uint64_t values_[kRegisterCount];
+  std::uint32_t known_ = 0;
+};
+
+// Reads one word of the target. It must refuse, not fault, at a bad address.
+struct Memory {
+  bool (*read_word)(void* context, std::uint64_t address, std::uint64_t& word);
+  void* context;
+
+  bool read(std::uint64_t address, std::uint64_t& word) const {
+    return read_word(context, address, word);
+  }
+};
+
+// How a step from a frame to its caller went, and so why a walk ended.
+enum class Outcome : std::uint8_t {
+  kStepped,
+  kRoot,             // there is no caller
+  kUnreadable,       // a saved value lies in memory that cannot be read
+  kUnknownRegister,  // the rule needs a register that was not recovered
+  kBadRule,          // the unwind data is damaged or uses something unsupported
+  kNoFramePointer,   // code without unwind data keeps no frame pointer either
+  kEndless,          // the frames go round in a circle, or on past any real stack
+};
+
+}  // namespace sonde::unwind

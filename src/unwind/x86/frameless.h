@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+namespace sonde::unwind::x86 {
+
+inline constexpr int kHasFrame = -1;
+
+// Code without unwind data can be interrupted where the frame pointer is still, or again, its
+// caller's. Given the two bytes before the instruction and the four at it, both little-endian, this
+// returns how many words lie on the stack above the return address there, or kHasFrame.
+constexpr int words_above_return_address(std::uint16_t before, std::uint32_t at) {
+  const auto starts = [at](std::uint32_t bytes, std::uint32_t mask) {
+    return (at & mask) == bytes;
+  };
+  const bool push_bp = starts(0x55, 0xff);
+  const bool ret = starts(0xc3, 0xff);
+  const bool endbr = starts(0xfa1e0ff3, 0xfeffffff);
+  const bool plt_jump = starts(0x25ff, 0xffff);
+  const bool pc_thunk = starts(0xc324048b, 0xffffc7ff);  // mov (%esp),%reg; ret
+  const bool after_syscall = before == 0x050f;           // glibc's clone has no data there
+  if (push_bp || ret || endbr || plt_jump || pc_thunk || after_syscall) return 0;
+
+  const bool after_push_bp = before >> 8 == 0x55;
+  const bool sets_bp = starts(0xe58948, 0xffffff) || starts(0xec8b48, 0xffffff) ||
+                       starts(0xe589, 0xffff) || starts(0xec8b, 0xffff);
+  return after_push_bp && sets_bp ? 1 : kHasFrame;
+}
+
+}  // namespace sonde::unwind::x86
