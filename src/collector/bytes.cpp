@@ -1,0 +1,43 @@
+// The functions that the compiler calls on its own. These copies are private to the collector, so
+// that a sample never enters a sanitizer's or the program's version.
+
+#include <cstddef>
+
+extern "C" {
+
+void* memcpy(void* to, const void* from, std::size_t size) {
+  void* next = to;
+  asm volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+  return to;
+}
+
+void* memset(void* to, int value, std::size_t size) {
+  void* next = to;
+  asm volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(value) : "memory");
+  return to;
+}
+
+int memcmp(const void* left, const void* right, std::size_t size) {
+  const auto* a = static_cast<const unsigned char*>(left);
+  const auto* b = static_cast<const unsigned char*>(right);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (a[i] != b[i]) return a[i] - b[i];
+  }
+  return 0;
+}
+
+void* memchr(const void* bytes, int wanted, std::size_t size) {
+  auto* at = static_cast<unsigned char*>(const_cast<void*>(bytes));
+  for (; size > 0; --size, ++at) {
+    if (*at == static_cast<unsigned char>(wanted)) return at;
+  }
+  return nullptr;
+}
+
+std::size_t strlen(const char* text) {
+  std::size_t size = 0;
+  while (text[size] != 0) ++size;
+  return size;
+}
+
+}  // extern "C"

@@ -1,0 +1,72 @@
+#include "collector/clock.h"
+
+#include <sys/auxv.h>
+
+#include <string_view>
+
+#include "collector/elf_image.h"
+#include "collector/kernel.h"
+
+namespace sonde::collector {
+namespace {
+
+int (*vdso_clock_gettime)(clockid_t, timespec*);
+int (*vdso_getcpu)(unsigned*, unsigned*, void*);
+
+std::uint64_t nanoseconds(const timespec& time) {
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+}
+
+template <typename Function>
+void find_symbol(const ElfImage& vdso, std::string_view name, Function*& function) {
+  const ElfW(Word)* hash_table = nullptr;
+  const ElfW(Sym)* symbols = nullptr;
+  const char* names = nullptr;
+  const auto* entry = reinterpret_cast<const ElfW(Dyn)*>(vdso.address_of(PT_DYNAMIC));
+  for (; entry && entry->d_tag != DT_NULL; ++entry) {
+    const std::uintptr_t address = vdso.bias + entry->d_un.d_ptr;
+    if (entry->d_tag == DT_HASH) hash_table = reinterpret_cast<const ElfW(Word)*>(address);
+    if (entry->d_tag == DT_SYMTAB) symbols = reinterpret_cast<const ElfW(Sym)*>(address);
+    if (entry->d_tag == DT_STRTAB) names = reinterpret_cast<const char*>(address);
+  }
+  if (!hash_table || !symbols || !names) return;
+  for (const auto& symbol : std::span(symbols, hash_table[1])) {
+    if (names + symbol.st_name != name) continue;
+    function = reinterpret_cast<Function*>(vdso.bias + symbol.st_value);
+  }
+}
+
+}  // namespace
+
+void find_vdso_clocks() {
+  const std::uintptr_t header = getauxval(AT_SYSINFO_EHDR);
+  if (!header) return;
+  const ElfImage vdso = ElfImage::at(header);
+  find_symbol(vdso, "__vdso_clock_gettime", vdso_clock_gettime);
+  find_symbol(vdso, "__vdso_getcpu", vdso_getcpu);
+}
+
+std::uint64_t read_cpu_clock(clockid_t clock) {
+  timespec time{};
+  kernel(SYS_clock_gettime, clock, &time);
+  return nanoseconds(time);
+}
+
+std::uint64_t now() {
+  if (!vdso_clock_gettime) return read_cpu_clock(CLOCK_MONOTONIC);
+  timespec time{};
+  vdso_clock_gettime(CLOCK_MONOTONIC, &time);
+  return nanoseconds(time);
+}
+
+std::uint16_t current_cpu() {
+  unsigned cpu = UINT16_MAX;
+  if (vdso_getcpu) {
+    vdso_getcpu(&cpu, nullptr, nullptr);
+  } else {
+    kernel(SYS_getcpu, &cpu, nullptr, nullptr);
+  }
+  return cpu;
+}
+
+}  // namespace sonde::collector

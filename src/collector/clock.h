@@ -1,0 +1,22 @@
+#pragma once
+
+// Clocks that no preloaded library can fake. All but the first function are safe in a handler.
+
+#include <time.h>
+
+#include <cstdint>
+
+namespace sonde::collector {
+
+void find_vdso_clocks();
+
+// The calling thread's CPU clocks. Most kernels advance the first two by whole ticks.
+inline constexpr clockid_t kThreadTicks = -4;  // user and system
+inline constexpr clockid_t kThreadUserTicks = -3;
+inline constexpr clockid_t kThreadCpu = CLOCK_THREAD_CPUTIME_ID;
+
+std::uint64_t read_cpu_clock(clockid_t clock);
+std::uint64_t now();
+std::uint16_t current_cpu();
+
+}  // namespace sonde::collector

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <span>
+
+namespace sonde::collector {
+
+// An ELF file as it lies in this process's memory. All of this is safe in a signal handler.
+struct ElfImage {
+  std::uintptr_t bias = 0;  // load address minus link address
+  std::span<const ElfW(Phdr)> segments;
+
+  // Has no segments unless an ELF header is at `header`, which must be readable.
+  static ElfImage at(std::uintptr_t header);
+
+  std::uintptr_t start() const;
+  std::uintptr_t end() const;
+  // The address of the first segment of this type, or 0.
+  std::uintptr_t address_of(std::uint32_t type) const;
+  std::span<const std::uint8_t> build_id() const;
+};
+
+}  // namespace sonde::collector

@@ -1,0 +1,116 @@
+// The ways to run another program. glibc's own calls between these are not interposed, so each
+// needs its hook.
+
+#include <alloca.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include <cstdarg>
+
+#include "collector/hooks/hook.h"
+#include "collector/launch.h"
+
+SONDE_NEXT(execve)
+SONDE_NEXT(execvpe)
+SONDE_NEXT(execveat)
+SONDE_NEXT(fexecve)
+SONDE_NEXT(posix_spawn)
+SONDE_NEXT(posix_spawnp)
+
+namespace sonde::collector {
+namespace {
+
+using Strings = char* const*;
+using Search = Launch::Search;
+
+int exec(const char* path, Search search, Strings arguments, Strings environment) {
+  return Launch(AT_FDCWD, path, search, environment).replace_process([&](Strings changed) {
+    return search == Search::kNo ? next_execve()(path, arguments, changed)
+                                 : next_execvpe()(path, arguments, changed);
+  });
+}
+
+int exec_list(const char* path, Search search, const char* first, va_list rest,
+              bool ends_in_environment) {
+  va_list counted;
+  va_copy(counted, rest);
+  std::size_t count = 0;
+  for (const char* word = first; word; word = va_arg(counted, const char*)) ++count;
+  va_end(counted);
+
+  auto* arguments = static_cast<const char**>(alloca((count + 1) * sizeof(char*)));
+  arguments[0] = first;
+  for (std::size_t i = 1; i <= count; ++i) arguments[i] = va_arg(rest, const char*);
+  return exec(path, search, const_cast<Strings>(arguments),
+              ends_in_environment ? va_arg(rest, Strings) : environ);
+}
+
+int spawn(pid_t* pid, const char* path, Search search, const posix_spawn_file_actions_t* actions,
+          const posix_spawnattr_t* attributes, Strings arguments, Strings environment) {
+  const Launch launch(AT_FDCWD, path, search, environment);
+  const auto next = search == Search::kNo ? next_posix_spawn() : next_posix_spawnp();
+  pid_t child = 0;
+  const int error = next(&child, path, actions, attributes, arguments, launch.environment());
+  if (error != 0) return error;
+  launch.announce_child(child);
+  if (pid) *pid = child;
+  return 0;
+}
+
+}  // namespace
+
+SONDE_HOOK int execve(const char* path, Strings arguments, Strings environment) noexcept {
+  return exec(path, Search::kNo, arguments, environment);
+}
+
+SONDE_HOOK int execv(const char* path, Strings arguments) noexcept {
+  return exec(path, Search::kNo, arguments, environ);
+}
+
+SONDE_HOOK int execvpe(const char* name, Strings arguments, Strings environment) noexcept {
+  return exec(name, Search::kInPath, arguments, environment);
+}
+
+SONDE_HOOK int execvp(const char* name, Strings arguments) noexcept {
+  return exec(name, Search::kInPath, arguments, environ);
+}
+
+#define SONDE_EXEC_LIST(name, search, ends_in_environment)                        \
+  SONDE_HOOK int name(const char* path, const char* first, ...) noexcept {        \
+    va_list rest;                                                                 \
+    va_start(rest, first);                                                        \
+    const int result = exec_list(path, search, first, rest, ends_in_environment); \
+    va_end(rest);                                                                 \
+    return result;                                                                \
+  }
+SONDE_EXEC_LIST(execl, Search::kNo, false)
+SONDE_EXEC_LIST(execle, Search::kNo, true)
+SONDE_EXEC_LIST(execlp, Search::kInPath, false)
+
+SONDE_HOOK int execveat(int folder, const char* path, Strings arguments, Strings environment,
+                        int flags) noexcept {
+  return Launch(folder, path, Search::kNo, environment).replace_process([&](Strings changed) {
+    return next_execveat()(folder, path, arguments, changed, flags);
+  });
+}
+
+SONDE_HOOK int fexecve(int file, Strings arguments, Strings environment) noexcept {
+  return Launch(file, "", Search::kNo, environment).replace_process([&](Strings changed) {
+    return next_fexecve()(file, arguments, changed);
+  });
+}
+
+SONDE_HOOK int posix_spawn(pid_t* pid, const char* path, const posix_spawn_file_actions_t* actions,
+                           const posix_spawnattr_t* attributes, Strings arguments,
+                           Strings environment) {
+  return spawn(pid, path, Search::kNo, actions, attributes, arguments, environment);
+}
+
+SONDE_HOOK int posix_spawnp(pid_t* pid, const char* name, const posix_spawn_file_actions_t* actions,
+                            const posix_spawnattr_t* attributes, Strings arguments,
+                            Strings environment) {
+  return spawn(pid, name, Search::kInPath, actions, attributes, arguments, environment);
+}
+
+}  // namespace sonde::collector

@@ -1,0 +1,45 @@
+#pragma once
+
+// The files in this folder replace functions of libc. Each passes the call on to the next
+// definition, and changes neither its result nor errno.
+
+#include <atomic>
+#include <cerrno>
+
+// Marks the definition of a replacement.
+#define SONDE_HOOK extern "C" [[gnu::visibility("default")]]
+
+// Defines next_NAME(), which returns the function that the replacement of NAME hides.
+#define SONDE_NEXT(name)                                                                         \
+  [[gnu::used,                                                                                   \
+    gnu::section("sonde_next")]] static constinit ::sonde::collector::Next next_entry_##name = { \
+      #name};                                                                                    \
+  static auto next_##name() { return reinterpret_cast<decltype(&::name)>(next_entry_##name.get()); }
+
+namespace sonde::collector {
+
+struct alignas(2 * sizeof(void*)) Next {
+  const char* name;
+  std::atomic<void*> address = nullptr;
+
+  void* get() {
+    void* known = address.load(std::memory_order_relaxed);
+    return known ? known : look_up();
+  }
+  void* look_up();
+};
+
+// Looking up takes the loader's lock, which no hook may do in a signal handler or after vfork.
+void look_up_all_hidden_functions();
+
+class ErrnoKept {
+ public:
+  ErrnoKept() = default;
+  ErrnoKept(const ErrnoKept&) = delete;
+  ~ErrnoKept() { errno = value_; }
+
+ private:
+  int value_ = errno;
+};
+
+}  // namespace sonde::collector

@@ -1,0 +1,129 @@
+// The ways to start and to cancel a thread.
+
+#include <mqueue.h>
+#include <pthread.h>
+#include <threads.h>
+
+#include <array>
+#include <utility>
+
+#include "collector/hooks/hook.h"
+#include "collector/sample_signal.h"
+#include "collector/session.h"
+#include "collector/thread.h"
+
+SONDE_NEXT(pthread_create)
+SONDE_NEXT(pthread_cancel)
+SONDE_NEXT(thrd_create)
+SONDE_NEXT(timer_create)
+SONDE_NEXT(mq_notify)
+
+namespace sonde::collector {
+namespace {
+
+// How much stack lies below a thread's descriptor, which glibc puts at the top of it.
+std::size_t certain_stack_size(const pthread_attr_t* attributes) {
+  pthread_attr_t defaults;
+  if (!attributes) pthread_attr_init(&defaults);
+  std::size_t size = 0;
+  pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+  constexpr std::size_t kDescriptorAndRounding = 2 * kPageSize;
+  return size > kDescriptorAndRounding ? size - kDescriptorAndRounding : 0;
+}
+
+void begin_pthread(Thread& thread, std::size_t stack_size) {
+  const ErrnoKept kept;
+  if (is_recording()) begin_thread(thread, reinterpret_cast<void*>(pthread_self()), stack_size);
+}
+
+template <typename Result>
+Result run_thread(void* value) {
+  Thread& thread = *static_cast<Thread*>(value);
+  const auto routine = reinterpret_cast<Result (*)(void*)>(thread.routine);
+  void* argument = thread.argument;
+  begin_pthread(thread, thread.stack_size);
+  return routine(argument);
+}
+
+// `create(routine, argument)` returns 0 if it started the thread.
+template <typename Result, typename Create>
+int create_sampled(Result (*routine)(void*), void* argument, const pthread_attr_t* attributes,
+                   Create create) {
+  Thread* thread = is_recording() ? acquire_thread() : nullptr;
+  if (!thread) return create(routine, argument);
+  thread->routine = reinterpret_cast<void*>(routine);
+  thread->argument = argument;
+  thread->stack_size = certain_stack_size(attributes);
+  const int result = create(run_thread<Result>, thread);
+  if (result != 0) release_thread(*thread);
+  return result;
+}
+
+// glibc starts the threads of SIGEV_THREAD itself, and passes them only the program's value. So
+// each function that is notified gets a stand-in of its own.
+using Notify = void (*)(sigval);
+constexpr std::size_t kMaxNotified = 32;
+std::atomic<Notify> notified[kMaxNotified];
+
+[[gnu::noinline]] void begin_notified_thread() {
+  if (current_thread || !is_recording()) return;
+  if (Thread* thread = acquire_thread()) begin_pthread(*thread, 0);
+}
+
+template <std::size_t... kIndices>
+constexpr auto make_stand_ins(std::index_sequence<kIndices...> /*indices*/) {
+  return std::array<Notify, kMaxNotified>{[](sigval value) {
+    begin_notified_thread();
+    notified[kIndices].load()(value);
+  }...};
+}
+constexpr auto kStandIns = make_stand_ins(std::make_index_sequence<kMaxNotified>());
+
+// Returns `event`, or `copy` with a stand-in.
+template <typename Event>
+Event* with_stand_in(Event* event, sigevent& copy) {
+  if (!event || event->sigev_notify != SIGEV_THREAD || !is_recording()) return event;
+  for (std::size_t index = 0; index < kMaxNotified; ++index) {
+    Notify held = nullptr;
+    if (notified[index].compare_exchange_strong(held, event->sigev_notify_function) ||
+        held == event->sigev_notify_function) {
+      copy = *event;
+      copy.sigev_notify_function = kStandIns[index];
+      return &copy;
+    }
+  }
+  return event;
+}
+
+}  // namespace
+
+SONDE_HOOK int pthread_create(pthread_t* id, const pthread_attr_t* attributes,
+                              void* (*routine)(void*), void* argument) noexcept {
+  return create_sampled(routine, argument, attributes, [&](auto run, void* value) {
+    return next_pthread_create()(id, attributes, run, value);
+  });
+}
+
+SONDE_HOOK int thrd_create(thrd_t* id, thrd_start_t routine, void* argument) {
+  return create_sampled(routine, argument, nullptr,
+                        [&](auto run, void* value) { return next_thrd_create()(id, run, value); });
+}
+
+SONDE_HOOK int timer_create(clockid_t clock, sigevent* event, timer_t* id) noexcept {
+  sigevent copy;
+  return next_timer_create()(clock, with_stand_in(event, copy), id);
+}
+
+SONDE_HOOK int mq_notify(mqd_t queue, const sigevent* event) noexcept {
+  sigevent copy;
+  return next_mq_notify()(queue, with_stand_in(event, copy));
+}
+
+// The first call installs glibc's handler over ours. That one ignores our signals meanwhile.
+SONDE_HOOK int pthread_cancel(pthread_t id) {
+  const int result = next_pthread_cancel()(id);
+  if (is_recording()) claim_sample_signal();
+  return result;
+}
+
+}  // namespace sonde::collector

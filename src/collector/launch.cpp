@@ -1,0 +1,85 @@
+#include "collector/launch.h"
+
+#include <fcntl.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <new>
+
+#include "collector/hooks/hook.h"
+#include "collector/session.h"
+
+namespace sonde::collector {
+namespace {
+
+using inject::Injection;
+
+struct Workspace {
+  char path[PATH_MAX];
+  alignas(Injection) char injection[sizeof(Injection)];
+  // The environment follows.
+};
+
+bool can_reach_arena() {
+  char status[2 * sizeof(shmid_ds)];
+  return kernel(SYS_shmctl, session.ticket.arena_id, IPC_STAT, status) == 0;
+}
+
+}  // namespace
+
+Launch::Launch(int folder, const char* path, Search search, char* const* environment)
+    : environment_(environment) {
+  if (!path || !is_recording()) return;
+  const ErrnoKept kept;
+  // Memory mapped in the child of a vfork stays with the parent, so the thread keeps it for reuse.
+  Scratch& scratch = current_thread ? current_thread->scratch : own_scratch_;
+  void* memory = scratch.reserve(sizeof(Workspace) + Injection::memory_needed(environment));
+  if (!memory) return;
+  auto* workspace = static_cast<Workspace*>(memory);
+
+  if (search == Search::kInPath) {
+    if (!inject::search_path(path, inject::find_variable(environ, "PATH"), workspace->path)) return;
+    path = workspace->path;
+  } else if (*path == 0) {
+    path = (inject::Text(workspace->path, PATH_MAX) << "/proc/self/fd/").number(folder).c_str();
+  }
+  const inject::Program program = inject::inspect(folder, path);
+  if (program.obstacle == wire::Obstacle::kMissing) return;
+
+  path_ = path;
+  const auto* injection = new (workspace->injection)
+      Injection(program, environment, session.settings.collector_folder, session.ticket);
+  obstacle_ = can_reach_arena() ? injection->obstacle() : wire::Obstacle::kNoArena;
+  if (obstacle_ == wire::Obstacle::kNone) environment_ = injection->environment(workspace + 1);
+}
+
+Launch::~Launch() {
+  if (own_scratch_.memory) kernel(SYS_munmap, own_scratch_.memory, own_scratch_.size);
+}
+
+void Launch::announce_child(std::uint32_t pid) const {
+  if (path_) announce({.pid = pid});
+}
+
+void Launch::announce_exec() const {
+  if (!path_) return;
+  // A sample that was still pending would end the new program.
+  change_signal_mask(SIG_UNBLOCK, mask_of(wire::kSampleSignal));
+  announce({.cpu_ns = read_cpu_clock(kThreadCpu),
+            .pid = static_cast<std::uint32_t>(kernel(SYS_getpid)),
+            .tid = static_cast<std::uint32_t>(kernel(SYS_gettid))});
+}
+
+void Launch::announce_failure() const {
+  if (!path_) return;
+  announce_alone(wire::LaunchFailed{.pid = static_cast<std::uint32_t>(kernel(SYS_getpid))});
+}
+
+void Launch::announce(wire::Launch record) const {
+  record.obstacle = obstacle_;
+  const std::string_view path = path_;
+  announce_alone(record, path.data(), std::min(path.size(), wire::kMaxTail<wire::Launch>));
+}
+
+}  // namespace sonde::collector

@@ -1,0 +1,199 @@
+#include "collector/modules.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "collector/elf_image.h"
+#include "collector/kernel.h"
+#include "collector/session.h"
+#include "unwind/trace.h"
+
+namespace sonde::collector {
+namespace {
+
+struct Description {
+  ElfImage image;
+  const char* path = "";
+};
+
+// Permanent modules take the low numbers, and are sorted by address.
+constexpr std::uint32_t kMaxPermanent = 1023;
+LoadedModule permanent[kMaxPermanent];
+Description permanent_descriptions[kMaxPermanent + 1];
+std::uint32_t permanent_count;
+char program_path[PATH_MAX];
+
+// The others are numbered by their place in this hash table of fingerprints.
+constexpr std::uint32_t kFirstUnloadable = kMaxPermanent + 1;
+constexpr std::uint32_t kMaxUnloadable = unwind::kModuleLimit - kFirstUnloadable;
+std::atomic<std::uint64_t> fingerprints[kMaxUnloadable];
+
+// The image in which each was last described, since a forked process must do so again.
+std::atomic<std::uint32_t> described_in[unwind::kModuleLimit];
+
+LoadedModule place_of(const ElfImage& image, std::uint32_t number) {
+  const std::uint64_t size = std::min<std::uint64_t>(image.end() - image.start(), UINT32_MAX);
+  return {{image.start(), static_cast<std::uint32_t>(size), number},
+          image.address_of(PT_GNU_EH_FRAME)};
+}
+
+bool describe_by_loader(const void* address, Description& description) {
+  dl_find_object found;
+  if (_dl_find_object(const_cast<void*>(address), &found) != 0) return false;
+  description = {ElfImage::at(reinterpret_cast<std::uintptr_t>(found.dlfo_map_start)),
+                 found.dlfo_link_map->l_name};
+  return !description.image.segments.empty();
+}
+
+Description describe_program(const link_map& map) {
+  // Without a loader of its own, the program was run by the loader as a command.
+  const long size = getauxval(AT_BASE) == 0
+                        ? -1
+                        : kernel(SYS_readlink, "/proc/self/exe", program_path, PATH_MAX - 1);
+  const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  if (size <= 0 && executed) inject::Text(program_path, PATH_MAX) << executed;
+  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR));
+  return {{map.l_addr, {segments, getauxval(AT_PHNUM)}}, program_path};
+}
+
+// The same for every load of one file, and different for any other that may take its place.
+std::uint64_t fingerprint(const Description& description, const LoadedModule& place) {
+  std::uint64_t hash = unwind::extend_hash(place.code.size, place.unwind_index - place.code.start);
+  const auto add = [&hash](const void* bytes, std::size_t size) {
+    const auto* at = static_cast<const unsigned char*>(bytes);
+    for (std::uint64_t word = 0; size >= sizeof word; size -= sizeof word, at += sizeof word) {
+      __builtin_memcpy(&word, at, sizeof word);
+      hash = unwind::extend_hash(hash, word);
+    }
+    for (; size > 0; --size) hash = unwind::extend_hash(hash, *at++);
+  };
+  const auto build_id = description.image.build_id();
+  add(build_id.data(), build_id.size());
+  add(description.path, std::string_view(description.path).size());
+  return hash | 1;
+}
+
+// Zero if the table is full.
+std::uint32_t number_for(std::uint64_t fingerprint) {
+  constexpr std::uint32_t kMaxProbes = 256;
+  for (std::uint32_t probe = 0; probe < kMaxProbes; ++probe) {
+    const std::uint32_t slot =
+        (static_cast<std::uint32_t>(fingerprint >> 32) + probe) % kMaxUnloadable;
+    std::uint64_t held = fingerprints[slot].load(std::memory_order_relaxed);
+    if (held == 0 && fingerprints[slot].compare_exchange_strong(held, fingerprint)) {
+      held = fingerprint;
+    }
+    if (held == fingerprint) return kFirstUnloadable + slot;
+  }
+  return 0;
+}
+
+bool send_file_bytes(wire::Stream& stream, std::uintptr_t start) {
+  const auto& header = *reinterpret_cast<const ElfW(Ehdr)*>(start);
+  const std::size_t size = header.e_shoff + header.e_shnum * header.e_shentsize;
+  constexpr std::size_t kPiece = wire::kMaxTail<wire::ModuleBytes>;
+  for (std::uint32_t offset = 0; offset < size; offset += kPiece) {
+    if (!stream.write(wire::ModuleBytes{.header = {.time_ns = now()}, .offset = offset},
+                      reinterpret_cast<const char*>(start + offset),
+                      std::min(kPiece, size - offset))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+[[gnu::noinline]] bool send(wire::Stream& stream, const Description& description,
+                            const unwind::Code& code) {
+  wire::Module record = {.link_address = code.start - description.image.bias,
+                         .load_address = code.start,
+                         .module = code.module};
+  if (reinterpret_cast<std::uintptr_t>(&send) - code.start < code.size) {
+    record.role = wire::Module::kCollector;
+  } else if (code.start == getauxval(AT_SYSINFO_EHDR)) {
+    record.role = wire::Module::kVdso;
+    if (!send_file_bytes(stream, code.start)) return false;
+  }
+  if (const auto id = description.image.build_id(); id.size() <= sizeof record.build_id) {
+    record.build_id_size = id.size();
+    for (std::size_t i = 0; i < id.size(); ++i) record.build_id[i] = id[i];
+  }
+
+  // The path is put together in the arena, since this may run on a small stack.
+  constexpr std::size_t kRoomForFolder = 2048;
+  const std::string_view path = description.path;
+  const bool is_relative = !path.starts_with('/') && record.role != wire::Module::kVdso;
+  const std::size_t size =
+      std::min(path.size() + 1 + (is_relative ? kRoomForFolder : 0), wire::kMaxTail<wire::Module>);
+  record.header.time_ns = now();
+  return stream.write_with(record, size, [&](unsigned char* tail) {
+    const long folder = is_relative ? std::max(kernel(SYS_getcwd, tail, kRoomForFolder), 0L) : 0;
+    if (folder > 0) tail[folder - 1] = '/';
+    inject::Text(reinterpret_cast<char*>(tail) + folder, size - folder) << path;
+  });
+}
+
+Lookup describe_once(wire::Stream& stream, const Description& description,
+                     const unwind::Code& code) {
+  std::atomic<std::uint32_t>& image = described_in[code.module];
+  if (image.load(std::memory_order_acquire) == session.image) return Lookup::kFound;
+  if (!send(stream, description, code)) return Lookup::kArenaFull;
+  image.store(session.image, std::memory_order_release);
+  return Lookup::kFound;
+}
+
+[[gnu::noinline]] Lookup find_unloadable(std::uintptr_t address, wire::Stream& stream,
+                                         LoadedModule& module) {
+  Description description;
+  if (!describe_by_loader(reinterpret_cast<void*>(address), description)) return Lookup::kNoModule;
+  module = place_of(description.image, 0);
+  if (address - module.code.start >= module.code.size) return Lookup::kNoModule;
+  module.code.module = number_for(fingerprint(description, module));
+  if (module.code.module == 0) return Lookup::kNoModule;
+  return describe_once(stream, description, module.code);
+}
+
+}  // namespace
+
+void find_permanent_modules() {
+  dl_find_object own;
+  if (_dl_find_object(permanent, &own) != 0) return;
+  const link_map* map = own.dlfo_link_map;
+  while (map->l_prev) map = map->l_prev;
+  // If another library's constructor ran before ours, it may have loaded more. Those follow the
+  // loader in the list, and like any that are left over they are treated as unloadable.
+  bool is_past_loader = false;
+  for (; map && permanent_count < kMaxPermanent; map = map->l_next) {
+    Description description;
+    if (!map->l_prev) {
+      description = describe_program(*map);
+    } else if (is_past_loader || !describe_by_loader(map->l_ld, description)) {
+      continue;
+    }
+    is_past_loader = environ != nullptr && description.image.start() == getauxval(AT_BASE);
+
+    std::uint32_t at = permanent_count++;
+    const LoadedModule module = place_of(description.image, permanent_count);
+    permanent_descriptions[permanent_count] = description;
+    for (; at > 0 && permanent[at - 1].code.start > module.code.start; --at) {
+      permanent[at] = permanent[at - 1];
+      asm("");  // or the compiler would call memmove
+    }
+    permanent[at] = module;
+  }
+}
+
+Lookup find_module(std::uintptr_t address, wire::Stream& stream, LoadedModule& module) {
+  const LoadedModule* after = std::upper_bound(
+      permanent, permanent + permanent_count, address,
+      [](std::uintptr_t wanted, const LoadedModule& other) { return wanted < other.code.start; });
+  if (after == permanent || address - after[-1].code.start >= after[-1].code.size) {
+    return find_unloadable(address, stream, module);
+  }
+  module = after[-1];
+  return describe_once(stream, permanent_descriptions[module.code.module], module.code);
+}
+
+}  // namespace sonde::collector

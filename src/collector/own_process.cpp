@@ -1,0 +1,57 @@
+#include "collector/own_process.h"
+
+#include <cerrno>
+
+#include "collector/kernel.h"
+
+namespace sonde::collector {
+namespace {
+
+std::uintptr_t first_stack_pointer;
+std::uintptr_t coroutine_return;
+
+// The kernel reads the new mask before it finds `how` invalid. Sandboxes allow this call, and it
+// needs no descriptor.
+bool is_readable(std::uintptr_t page) {
+  constexpr int kInvalidHow = -1;
+  return page != 0 &&
+         kernel(SYS_rt_sigprocmask, kInvalidHow, page, nullptr, sizeof(SignalMask)) == -EINVAL;
+}
+
+}  // namespace
+
+void find_stack_roots(char** arguments) {
+  first_stack_pointer = reinterpret_cast<std::uintptr_t>(arguments - 1);
+
+  alignas(16) char stack[256];
+  ucontext_t context{};
+  context.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack};
+  makecontext(&context, [] {}, 0);
+  coroutine_return = machine::return_address_of(context);
+}
+
+bool OwnProcess::is_root(std::uint64_t pc, std::uint64_t stack_pointer) {
+  // The loader's entry code, which runs the constructors, keeps only a few words on the stack.
+  constexpr std::uint64_t kEntryFrame = 48;
+  return pc + 1 == coroutine_return || first_stack_pointer - stack_pointer <= kEntryFrame;
+}
+
+bool OwnProcess::find_row(std::uint64_t address, unwind::dwarf::Row& row) const {
+  const unwind::Code& code = module_.code;
+  const unwind::dwarf::FrameSection image = {
+      {reinterpret_cast<const std::uint8_t*>(code.start), code.size, code.start}, sizeof(void*)};
+  unwind::dwarf::Fde fde;
+  return module_.unwind_index != 0 && search_fde(image, module_.unwind_index, address, fde) &&
+         compute_row(image, fde, address, row);
+}
+
+bool OwnProcess::probe(std::uintptr_t address) {
+  const std::uintptr_t first = address / kPageSize * kPageSize;
+  const std::uintptr_t last = (address + sizeof(void*) - 1) / kPageSize * kPageSize;
+  if (!is_readable(first) || (last != first && !is_readable(last))) return false;
+  safe_start_ = first;
+  safe_size_ = last - first + kPageSize - sizeof(void*) + 1;
+  return true;
+}
+
+}  // namespace sonde::collector

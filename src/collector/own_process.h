@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collector/modules.h"
+#include "unwind/dwarf/row.h"
+
+namespace sonde::collector {
+
+// Addresses that are certainly a thread's stack, and so are mapped above its stack pointer.
+struct StackBounds {
+  std::uintptr_t low = 0;
+  std::uintptr_t high = 0;
+};
+
+// Notes the outermost frames that have no unwind data to say so.
+void find_stack_roots(char** arguments);
+
+// This process as the target of one walk. It is safe in a signal handler.
+class OwnProcess {
+ public:
+  OwnProcess(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer)
+      : stream_(stream) {
+    if (stack_pointer < stack.low || stack_pointer + sizeof(void*) > stack.high) return;
+    safe_start_ = stack_pointer;
+    safe_size_ = stack.high - sizeof(void*) - stack_pointer + 1;
+  }
+
+  bool read(std::uint64_t address, std::uint64_t& word) {
+    const auto at = static_cast<std::uintptr_t>(address);
+    if (at - safe_start_ >= safe_size_ && !probe(at)) [[unlikely]]
+      return false;
+    std::uintptr_t value = 0;
+    __builtin_memcpy(&value, reinterpret_cast<const void*>(at), sizeof value);
+    word = value;
+    return true;
+  }
+
+  bool find_code(std::uint64_t address, unwind::Code& code) {
+    const Lookup lookup = find_module(address, stream_, module_);
+    found_arena_full_ |= lookup == Lookup::kArenaFull;
+    code = module_.code;
+    return lookup == Lookup::kFound;
+  }
+
+  bool find_row(std::uint64_t address, unwind::dwarf::Row& row) const;
+  static bool is_root(std::uint64_t pc, std::uint64_t stack_pointer);
+
+  // A program may have put guard pages into its stack, which only a guess would hit.
+  void distrust() { safe_size_ = 0; }
+
+  // If so, the walk names a module that the recorder has not heard of.
+  bool found_arena_full() const { return found_arena_full_; }
+
+ private:
+  bool probe(std::uintptr_t address);
+
+  wire::Stream& stream_;
+  LoadedModule module_;
+  // A word that starts in this range can be read.
+  std::uintptr_t safe_start_ = 0;
+  std::uintptr_t safe_size_ = 0;
+  bool found_arena_full_ = false;
+};
+
+}  // namespace sonde::collector

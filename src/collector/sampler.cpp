@@ -1,0 +1,106 @@
+#include "collector/sampler.h"
+
+#include <utility>
+
+#include "collector/kernel.h"
+#include "collector/session.h"
+
+namespace sonde::collector {
+namespace {
+
+// Shorter than any tick. The kernel looks at CPU timers only on its tick.
+constexpr long kEveryTickNs = 500'000;
+// A task clock that is silent for this much user time, beyond some periods, has been taken away.
+constexpr std::uint64_t kLongSilenceNs = 40'000'000;
+// A deep stack is walked so seldom that walks take about a twentieth of the time.
+constexpr std::size_t kDeepStack = 512;
+constexpr std::uint64_t kRestPerFrameNs = 100;
+
+struct Ticks {
+  std::uint64_t user_ns;
+  std::uint64_t system_ns;
+};
+
+Ticks read_ticks() {
+  const std::uint64_t user = read_cpu_clock(kThreadUserTicks);
+  return {user, read_cpu_clock(kThreadTicks) - user};
+}
+
+// A tick between the two reads above makes one part seem to fall later.
+std::uint64_t advance(std::uint64_t& last, std::uint64_t present) {
+  return present > last ? present - std::exchange(last, present) : 0;
+}
+
+}  // namespace
+
+void Sampler::start(std::uint32_t tid, void* context) {
+  const Ticks ticks = read_ticks();
+  state_ = {.user_ticks_ns = ticks.user_ns, .system_ticks_ns = ticks.system_ns, .random = now()};
+
+  sigevent event{};
+  event.sigev_value.sival_ptr = context;
+  event.sigev_signo = wire::kSampleSignal;
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event._sigev_un._tid = static_cast<pid_t>(tid);
+  state_.has_timer = kernel(SYS_timer_create, kThreadTicks, &event, &state_.timer) == 0;
+  const itimerspec every_tick = {{.tv_nsec = kEveryTickNs}, {.tv_nsec = kEveryTickNs}};
+  if (state_.has_timer) kernel(SYS_timer_settime, state_.timer, 0, &every_tick, nullptr);
+}
+
+void Sampler::stop() {
+  if (std::exchange(state_.has_timer, false)) kernel(SYS_timer_delete, state_.timer);
+}
+
+void Sampler::on_tick(const ucontext_t& context, const StackBounds& bounds) {
+  const Ticks ticks = read_ticks();
+  std::uint64_t user = advance(state_.user_ticks_ns, ticks.user_ns);
+  const std::uint64_t system = thin_out(advance(state_.system_ticks_ns, ticks.system_ns));
+
+  state_.silent_ns += user;
+  if (state_.silent_ns > kLongSilenceNs + 4 * session.settings.period_ns) {
+    state_.has_task_clock = false;
+  }
+  user = state_.has_task_clock ? 0 : thin_out(user);
+  if (user + system > 0) {
+    record({.user_ns = user, .system_ns = system, .source = wire::Sample::kTick}, context, bounds);
+  }
+  // A thread that a tick has hit is worth a task clock.
+  if (!std::exchange(state_.has_asked_for_task_clock, true)) wake_recorder();
+}
+
+void Sampler::on_task_clock(const ucontext_t& context, const StackBounds& bounds) {
+  state_.silent_ns = 0;
+  state_.has_asked_for_task_clock = true;
+  const bool is_first = !std::exchange(state_.has_task_clock, true);
+  record({.source = is_first ? wire::Sample::kFirstTaskClock : wire::Sample::kTaskClock}, context,
+         bounds);
+}
+
+// At a rate below the tick's, a tick stands for a whole period with a matching probability.
+std::uint64_t Sampler::thin_out(std::uint64_t time_ns) {
+  const std::uint64_t period = session.settings.period_ns;
+  if (time_ns == 0 || time_ns >= period) return time_ns;
+  state_.random = unwind::extend_hash(state_.random, 1);
+  return (state_.random & UINT32_MAX) * period >> 32 < time_ns ? period : 0;
+}
+
+void Sampler::record(wire::Sample sample, const ucontext_t& context, const StackBounds& bounds) {
+  sample.cpu_ns = read_cpu_clock(kThreadCpu);
+  if (sample.cpu_ns >= state_.next_walk_cpu_ns) {
+    unwind::Registers registers;
+    machine::load_registers(context, registers);
+    state_.last_slot = channel_.capture(registers, bounds);
+    if (channel_.frames_walked() > kDeepStack) {
+      state_.next_walk_cpu_ns = sample.cpu_ns + channel_.frames_walked() * kRestPerFrameNs;
+    }
+  }
+  sample.slot = state_.last_slot;
+  sample.cpu = current_cpu();
+  sample.header.time_ns = now();
+  if (sample.slot == Channel::kNoSlot || !channel_.stream().write(sample)) {
+    ++session.arena.header->lost_samples;
+  }
+  if (channel_.stream().take_pressure()) wake_recorder();
+}
+
+}  // namespace sonde::collector

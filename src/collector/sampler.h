@@ -1,0 +1,51 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include <cstdint>
+
+#include "collector/channel.h"
+
+namespace sonde::collector {
+
+// Turns one thread's signals into samples. Two clocks raise them. The thread's own CPU timer fires
+// at each kernel tick, on the way back to user space; it carries the system time, and the user time
+// too until the recorder has put a task clock on the thread. That one fires once a period, in user
+// code only.
+class Sampler {
+ public:
+  // These act on the calling thread. The timer's signals carry `context`.
+  void start(std::uint32_t tid, void* context);
+  void stop();
+  // In the child of a fork, which inherits no timer.
+  void forget_timer() { state_.has_timer = false; }
+
+  // These run in the signal handler.
+  void on_tick(const ucontext_t& context, const StackBounds& bounds);
+  void on_task_clock(const ucontext_t& context, const StackBounds& bounds);
+
+  // Others may write to it while signals are blocked.
+  Channel& channel() { return channel_; }
+
+ private:
+  struct State {
+    int timer;
+    bool has_timer;
+    bool has_asked_for_task_clock;
+    bool has_task_clock;
+    std::uint32_t last_slot;
+    std::uint64_t user_ticks_ns;  // the clocks at the last tick
+    std::uint64_t system_ticks_ns;
+    std::uint64_t silent_ns;  // user ticks since the task clock last fired
+    std::uint64_t next_walk_cpu_ns;
+    std::uint64_t random;
+  };
+
+  std::uint64_t thin_out(std::uint64_t time_ns);
+  void record(wire::Sample sample, const ucontext_t& context, const StackBounds& bounds);
+
+  State state_;
+  Channel channel_;
+};
+
+}  // namespace sonde::collector

@@ -1,0 +1,77 @@
+#include "collector/session.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "collector/kernel.h"
+
+namespace sonde::collector {
+namespace {
+
+bool shares_pid_namespace() {
+  struct statx status{};
+  return kernel(SYS_statx, AT_FDCWD, "/proc/self/ns/pid", 0, STATX_INO, &status) == 0 &&
+         status.stx_ino == session.settings.pid_namespace;
+}
+
+void begin(std::uint32_t forked_from, std::string_view command) {
+  session.pid = kernel(SYS_getpid);
+  const wire::ImageStart start = {
+      .image = session.arena.header->draw_number(),
+      .forked_from = forked_from,
+      .pid = session.pid,
+      .parent_pid = static_cast<std::uint32_t>(kernel(SYS_getppid)),
+      .abi = machine::kAbi,
+      .shares_pid_namespace = shares_pid_namespace(),
+  };
+  session.image = announce_alone(start, command.data(), command.size()) ? start.image : 0;
+}
+
+}  // namespace
+
+constinit Session session{};
+
+bool attach(inject::Ticket ticket) {
+  const long address = kernel(SYS_shmat, ticket.arena_id, nullptr, 0);
+  if (is_failure(address)) return false;
+  auto* header = reinterpret_cast<wire::ArenaHeader*>(address);
+  session.settings = header->settings;
+  if (session.settings.version != wire::kVersion || session.settings.token != ticket.token ||
+      !header->is_recording()) {
+    kernel(SYS_shmdt, address);
+    return false;
+  }
+  session.settings.collector_folder[wire::kMaxFolder - 1] = 0;
+  session.arena = {header, session.settings.block_count};
+  session.ticket = ticket;
+  return true;
+}
+
+void begin_image(char** arguments) {
+  char memory[wire::kMaxTail<wire::ImageStart>];
+  inject::Text command(memory, sizeof memory);
+  const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  command << (executed ? executed : "") << '\0';
+  for (; *arguments && command.fits(); ++arguments) command << *arguments << '\0';
+  begin(0, command.view());
+}
+
+void begin_forked_image() { begin(session.image, {}); }
+
+void wake_recorder() {
+  std::atomic<std::uint32_t>& doorbell = session.arena.header->doorbell;
+  if (doorbell.exchange(1) == 0) kernel(SYS_futex, &doorbell, FUTEX_WAKE, 1);
+}
+
+bool wait_for_room(int attempt) {
+  constexpr int kMaxAttempts = 50;
+  if (attempt >= kMaxAttempts || !session.arena.header->is_recording()) return false;
+  wake_recorder();
+  const timespec pause = {.tv_nsec = 1'000'000};
+  kernel(SYS_nanosleep, &pause, nullptr);
+  return true;
+}
+
+}  // namespace sonde::collector

@@ -1,0 +1,64 @@
+#pragma once
+
+// This process's link to the recorder.
+
+#include <atomic>
+#include <cstdint>
+
+#include "collector/clock.h"
+#include "inject/environment.h"
+#include "wire/stream.h"
+
+namespace sonde::collector {
+
+struct Session {
+  wire::Arena arena;
+  wire::Settings settings;
+  inject::Ticket ticket;
+  std::uint32_t image = 0;
+  std::uint32_t pid = 0;
+  std::atomic<bool> is_sandboxed = false;  // a system call of ours could now end the program
+};
+
+// Written only while the process has one thread, but for the atomic.
+extern Session session;
+
+// False if the arena cannot be reached, or belongs to something else.
+bool attach(inject::Ticket ticket);
+
+// While this is false the collector records nothing, and stands aside wherever it can.
+inline bool is_recording() {
+  return session.image != 0 && !session.is_sandboxed && session.arena.header->is_recording();
+}
+
+// Announce this process. They leave it unrecorded if the arena stays full.
+void begin_image(char** arguments);
+void begin_forked_image();
+
+// Safe in a signal handler.
+void wake_recorder();
+
+// Waits a little for the recorder to empty the arena. False once `attempt` is too high.
+bool wait_for_room(int attempt);
+
+// Stamps and writes a record that others depend on, waiting briefly if the arena is full.
+template <typename Record, typename... Tail>
+bool announce(wire::Stream& stream, Record record, Tail... tail) {
+  for (int attempt = 0;; ++attempt) {
+    record.header.time_ns = now();
+    if (stream.write(record, tail...)) break;
+    if (!wait_for_room(attempt)) return false;
+  }
+  if (stream.take_pressure()) wake_recorder();
+  return true;
+}
+
+// The same on a stream of its own, so that any thread may do it at any time.
+template <typename Record, typename... Tail>
+bool announce_alone(Record record, Tail... tail) {
+  wire::Stream stream;
+  stream.open(session.arena);
+  return announce(stream, record, tail...);
+}
+
+}  // namespace sonde::collector

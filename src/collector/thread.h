@@ -1,0 +1,73 @@
+#pragma once
+
+#include <signal.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "collector/kernel.h"
+#include "collector/sampler.h"
+
+namespace sonde::collector {
+
+// Memory that a thread keeps for work that neither its stack nor the heap may hold.
+struct Scratch {
+  void* memory;
+  std::size_t size;
+
+  // Null on failure. The old contents are lost.
+  void* reserve(std::size_t needed);
+};
+
+// What the collector holds for one thread. It lives in mapped memory, which a later thread reuses.
+struct Thread {
+  // The kernel's alternate stack for this thread, so that a sample touches no stack of the program.
+  alignas(machine::kSignalFrameAlignment) char signal_stack[64 * 1024];
+  // What the program believes to be its alternate stack.
+  stack_t program_signal_stack;
+
+  std::uint32_t tid;
+  StackBounds stack;
+  Scratch scratch;
+  Thread* next_idle;
+  Thread* next_made;
+  int destructor_rounds;
+
+  // From its creator.
+  void* routine;
+  void* argument;
+  std::size_t stack_size;
+
+  Sampler sampler;
+
+  bool is_on_signal_stack(std::uintptr_t address) const {
+    return address - reinterpret_cast<std::uintptr_t>(signal_stack) < sizeof signal_stack;
+  }
+};
+
+// Null in a thread that is not sampled. The child of a vfork sees its parent's.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread* current_thread;
+
+// Null if there is no memory.
+Thread* acquire_thread();
+void release_thread(Thread& thread);
+
+// Once, at the start.
+void prepare_threads();
+
+// Samples the calling thread until it ends. Its stack lies within `stack_size` below `stack_top`.
+void begin_thread(Thread& thread, const void* stack_top, std::size_t stack_size);
+
+// The same for a thread made by clone, whose thread-local storage may be another's, or none.
+void begin_bare_thread(Thread& thread);
+void end_bare_thread(Thread& thread);
+
+// Does what the exit of the process leaves no time for. Harmless in the child of a vfork.
+void note_process_end();
+
+// In a new child process: becomes an image of its own, and samples its one thread.
+void restart_after_fork();
+
+void stop_all_timers();
+
+}  // namespace sonde::collector

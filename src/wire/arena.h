@@ -1,0 +1,86 @@
+#pragma once
+
+// The memory that all profiled processes share with the recorder: a header, then a pool of blocks.
+// A writer claims a block and appends records; the recorder copies them out and takes the block
+// back, full or not. So a thread that sleeps or was killed holds no memory, and a busy one gets as
+// much as it needs. Every layout here is the same for all ABIs.
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace sonde::wire {
+
+// Changes with any layout in this folder, so that a collector of another build stays out.
+inline constexpr std::uint32_t kVersion = 1;
+
+// glibc keeps this signal for thread cancellation and lets no program block, catch or await it.
+inline constexpr int kSampleSignal = 32;
+
+inline constexpr std::size_t kBlockSize = 4096;
+inline constexpr std::uint32_t kMaxBlocks = 32768;
+inline constexpr std::size_t kMaxFolder = 2048;
+
+// Each collector copies these at its start, so that a program that scribbles cannot change them.
+struct Settings {
+  std::uint32_t version;
+  std::uint32_t block_count;    // a multiple of 32
+  std::uint64_t token;          // random; tells this arena from a later one with the same id
+  std::uint64_t period_ns;      // of sampling
+  std::uint64_t pid_namespace;  // the inode of the recorder's
+  char collector_folder[kMaxFolder];
+};
+
+struct alignas(kBlockSize) ArenaHeader {
+  Settings settings;
+  // A robust futex: the recorder's thread id, which the kernel clears if the recorder dies.
+  std::atomic<std::uint32_t> recorder;
+  std::atomic<std::uint32_t> lost_samples;
+  // A futex that the recorder sleeps on.
+  alignas(64) std::atomic<std::uint32_t> doorbell;
+  // The source of stream, image and claim numbers. Zero is none of them.
+  alignas(64) std::atomic<std::uint32_t> last_number;
+  std::atomic<std::uint32_t> claimed[kMaxBlocks / 32];
+
+  bool is_recording() const {
+    constexpr std::uint32_t kThreadIdBits = 0x3fffffff;
+    return (recorder.load(std::memory_order_relaxed) & kThreadIdBits) != 0;
+  }
+  std::uint32_t draw_number() {
+    const std::uint32_t number = ++last_number;
+    return number != 0 ? number : ++last_number;
+  }
+};
+
+// All of it changes in one atomic step. Zero is a block that nobody has written to.
+struct alignas(8) BlockState {
+  std::uint32_t claim = 0;       // orders the blocks of a stream, and tells a block taken back
+  std::uint16_t used = 0;        // bytes of whole records
+  std::uint16_t is_writing = 0;  // while this is set, the recorder must leave the block
+
+  bool operator==(const BlockState&) const = default;
+};
+
+struct Block {
+  static constexpr std::size_t kCapacity = kBlockSize - 16;
+
+  std::atomic<BlockState> state;
+  std::uint32_t stream;
+  alignas(8) unsigned char records[kCapacity];
+};
+
+static_assert(sizeof(Block) == kBlockSize && sizeof(ArenaHeader) == 2 * kBlockSize);
+static_assert(std::atomic<BlockState>::is_always_lock_free);
+
+// One process's view of the arena.
+struct Arena {
+  ArenaHeader* header = nullptr;
+  std::uint32_t block_count = 0;
+
+  static constexpr std::size_t size_for(std::uint32_t blocks) {
+    return sizeof(ArenaHeader) + blocks * kBlockSize;
+  }
+  Block& block(std::uint32_t index) const { return reinterpret_cast<Block*>(header + 1)[index]; }
+};
+
+}  // namespace sonde::wire

@@ -1,0 +1,167 @@
+#pragma once
+
+// What a collector tells the recorder. A record is one of these structs, then any bytes of its
+// tail, then padding to 8 bytes. The recorder takes the records of all streams in order of time.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "wire/arena.h"
+
+namespace sonde::wire {
+
+enum class Kind : std::uint16_t {
+  kImageStart = 1,
+  kThreadStart,
+  kThreadEnd,
+  kModule,
+  kModuleBytes,
+  kStackFrames,
+  kSample,
+  kLaunch,
+  kLaunchFailed,
+};
+
+struct alignas(8) Header {
+  Kind kind;
+  std::uint16_t size;  // with header and tail, without padding
+  std::uint32_t reserved;
+  std::uint64_t time_ns;  // CLOCK_MONOTONIC
+};
+
+constexpr std::size_t padded(std::size_t size) { return (size + 7) / 8 * 8; }
+
+template <typename Record>
+inline constexpr std::size_t kMaxTail = Block::kCapacity - sizeof(Record);
+
+enum class Abi : std::uint8_t { kUnknown, kX86_64, kI386 };
+
+// As in reports, and in the file names of the collectors.
+constexpr const char* name_of(Abi abi) {
+  return abi == Abi::kX86_64 ? "x86-64" : abi == Abi::kI386 ? "i386" : "";
+}
+
+// Why the collector cannot be in a program.
+enum class Obstacle : std::uint8_t {
+  kNone,
+  kMissing,      // there is no such program
+  kUnreadable,   // it may be executed but not read
+  kStatic,       // no loader would preload anything
+  kGo,           // its runtime owns the threads, stacks and signals
+  kOtherLibc,    // such as musl
+  kPrivileged,   // set-user-id, set-group-id or file capabilities
+  kNoCollector,  // none was built for its ABI, or the process cannot read it
+  kNoArena,      // the process changed its user or its IPC namespace
+  kNested,       // another sonde records it
+  kSandbox,      // a seccomp filter forbids what sampling needs
+};
+
+inline constexpr std::size_t kNameSize = 16;
+inline constexpr std::uint32_t kStackSlots = 2048;
+
+// A program began, or a process forked. Tail, unless forked: the path that was executed and then
+// the arguments, each ended by a zero byte.
+struct ImageStart {
+  static constexpr Kind kKind = Kind::kImageStart;
+  Header header;
+  std::uint32_t image;
+  std::uint32_t forked_from;  // the parent's image, or 0 after exec
+  std::uint32_t pid;
+  std::uint32_t parent_pid;
+  Abi abi;
+  std::uint8_t shares_pid_namespace;  // whether its ids mean anything to the recorder
+};
+
+// The stream's records are this thread's from now on. Its stack slots stay valid within an image.
+struct ThreadStart {
+  static constexpr Kind kKind = Kind::kThreadStart;
+  Header header;
+  std::uint64_t cpu_ns;  // the thread's CPU clock, here and below
+  std::uint32_t image;
+  std::uint32_t tid;
+  std::uint8_t takes_task_clock;
+  char name[kNameSize];
+};
+
+struct ThreadEnd {
+  static constexpr Kind kKind = Kind::kThreadEnd;
+  Header header;
+  std::uint64_t cpu_ns;
+  std::uint8_t ends_process;
+  char name[kNameSize];
+};
+
+// Gives meaning to a module number of the stream's image. Tail: the path.
+struct Module {
+  static constexpr Kind kKind = Kind::kModule;
+  static constexpr std::size_t kMaxBuildId = 32;
+  enum Role : std::uint8_t { kOrdinary, kCollector, kVdso };
+
+  Header header;
+  std::uint64_t link_address;  // of offset 0 in frames
+  std::uint64_t load_address;
+  std::uint32_t module;
+  Role role;
+  std::uint8_t build_id_size;
+  std::uint8_t build_id[kMaxBuildId];
+};
+
+// Part of a module that has no file, sent before its Module record. Tail: the bytes.
+struct ModuleBytes {
+  static constexpr Kind kKind = Kind::kModuleBytes;
+  Header header;
+  std::uint32_t offset;
+};
+
+// Cuts the stream's working stack to `depth` frames and adds the tail: unwind::Frame words,
+// outermost first. The last record of a stack stores it in a slot.
+struct StackFrames {
+  static constexpr Kind kKind = Kind::kStackFrames;
+  static constexpr std::uint32_t kUnfinished = UINT32_MAX;
+
+  Header header;
+  std::uint32_t depth;
+  std::uint32_t slot;
+};
+
+struct Sample {
+  static constexpr Kind kKind = Kind::kSample;
+  enum Source : std::uint8_t {
+    kTick,            // stands for `user_ns` and `system_ns`
+    kTaskClock,       // stands for one period of user time
+    kFirstTaskClock,  // the time before it was counted by ticks
+  };
+
+  Header header;
+  std::uint64_t cpu_ns;
+  std::uint64_t user_ns;
+  std::uint64_t system_ns;
+  std::uint32_t slot;
+  std::uint16_t cpu;
+  Source source;
+};
+
+// Process `pid` is about to run another program, or has been started with one. Unless there is an
+// obstacle, an ImageStart belongs to it. Tail: the path.
+struct Launch {
+  static constexpr Kind kKind = Kind::kLaunch;
+  Header header;
+  std::uint64_t cpu_ns;
+  std::uint32_t pid;
+  std::uint32_t tid;  // of the thread that calls exec, or 0
+  Obstacle obstacle;
+};
+
+// The exec of the latest Launch returned.
+struct LaunchFailed {
+  static constexpr Kind kKind = Kind::kLaunchFailed;
+  Header header;
+  std::uint32_t pid;
+};
+
+static_assert(sizeof(Header) == 16 && sizeof(ImageStart) == 40 && sizeof(ThreadStart) == 56 &&
+              sizeof(ThreadEnd) == 48 && sizeof(Module) == 72 && sizeof(ModuleBytes) == 24 &&
+              sizeof(StackFrames) == 24 && sizeof(Sample) == 48 && sizeof(Launch) == 40 &&
+              sizeof(LaunchFailed) == 24);
+
+}  // namespace sonde::wire
