@@ -8,6 +8,9 @@ sonde_library(store USES model PRIVATE zstd::libzstd_shared ZLIB::ZLIB)
 
 sonde_library(binary USES base PRIVATE sonde_llvm libdeflate zstd::libzstd_shared)
 sonde_library(symbolize USES model binary)
+sonde_library(unwind)
+sonde_library(inject)
+sonde_library(record USES inject unwind store symbolize)
 sonde_library(gmon USES base)
 sonde_library(gprof USES model binary gmon)
 sonde_library(import USES model store symbolize gprof)
@@ -18,8 +21,10 @@ sonde_library(export USES query PRIVATE nlohmann_json::nlohmann_json)
 
 sonde_library(compat USES gprof callgraph)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
-sonde_library(cli USES model compat import callgraph report export PRIVATE CLI11::CLI11)
+sonde_library(cli USES record model compat import callgraph report export PRIVATE CLI11::CLI11)
 
 add_executable(sonde cli/main.cpp)
 target_compile_definitions(sonde PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sonde PRIVATE sonde_cli)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Collector.cmake)

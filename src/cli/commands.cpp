@@ -8,6 +8,7 @@ namespace sonde::cli {
 
 std::span<const Command> commands() {
   static const std::vector<Command> all = {
+      {"record", "Run a program and sample it", run_record, kRecordFailed, kRecordFailed},
       {"report", "Show where the time went", run_report},
       {"export", "Write a flame graph, or a profile for another tool", run_export},
       {"callgraph", "Find who calls whom from the machine code alone", run_callgraph},

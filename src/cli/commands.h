@@ -19,6 +19,10 @@ struct Command {
 // In the order of the help.
 std::span<const Command> commands();
 
+// Any lower status could be the program's own.
+inline constexpr int kRecordFailed = 125;
+
+int run_record(const Arguments& arguments);
 int run_report(const Arguments& arguments);
 int run_export(const Arguments& arguments);
 int run_callgraph(const Arguments& arguments);

@@ -35,6 +35,7 @@ enum class Marker : std::uint8_t {
   kCutStack = 0,       // the root of a stack whose walk ended early
   kOmittedFrames = 1,  // the middle of a stack past the depth limit
   kUnplaced = 2,       // time that was measured, but that no sample placed
+  kStartUp = 3,        // exec and dynamic loading, before anything can sample
 };
 
 struct SourceFile {

@@ -55,6 +55,7 @@ std::string marker_name(std::uint64_t marker) {
   if (marker == static_cast<std::uint64_t>(model::Marker::kOmittedFrames))
     return "[omitted frames]";
   if (marker == static_cast<std::uint64_t>(model::Marker::kUnplaced)) return "[unplaced]";
+  if (marker == static_cast<std::uint64_t>(model::Marker::kStartUp)) return "[process start-up]";
   return "[unknown]";
 }
 

@@ -1,0 +1,77 @@
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "import/load.h"
+#include "record/child.h"
+#include "record/record.h"
+#include "report/report.h"
+
+namespace sonde::cli {
+namespace {
+
+constexpr double kLongestDuration = 365 * 24 * 3600;
+
+const Help kHelp = {
+    "record [OPTIONS] [--] COMMAND [ARG...]",
+    "Runs a command and samples the call stacks of all its threads and descendants.\n"
+    "The program keeps its input, output and exit status. The status is 125 if sonde\n"
+    "itself fails, 126 if the command cannot be run and 127 if it is not found.",
+    "  sonde record ./app input.txt\n"
+    "  sonde record -o build.sonde -- make -j4\n"
+    "  sonde record --rate 5000 --duration 10 -- python3 server.py\n",
+};
+
+std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
+  record::Settings settings;
+  std::optional<std::int64_t> rate;
+  Options options("record", kHelp);
+  options.stop_at_first_operand();
+  options.text("-o,--output", "FILE", settings.output, "Write here, not to COMMAND.N.sonde");
+  options.flag("--force", settings.force, "Replace FILE if it exists");
+  options.integer(
+      "--rate", "HZ", 1, record::kMaxRateHz, rate,
+      fmt::format("Samples in a second of CPU time (default: {})", record::kDefaultRateHz));
+  options.number("--duration", "SECONDS", 0.001, kLongestDuration, settings.duration_seconds,
+                 "End the recording after this time; the program runs on");
+  options.flag("--quiet", quiet, "Print no summary");
+  const std::optional<Arguments> command = options.parse(arguments);
+  if (!command) return std::nullopt;
+  if (command->empty()) throw UsageError("name a command to run, as in: sonde record ./app");
+  settings.command = *command;
+  settings.rate_hz = rate.value_or(record::kDefaultRateHz);
+  return settings;
+}
+
+// The program has run, so nothing that goes wrong here may change the exit status.
+void print_summary(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  try {
+    report::print_summary(import::load({path}), stderr);
+  } catch (const std::exception& error) {
+    std::fputs(fmt::format("sonde: {}\n", printable(error.what())).c_str(), stderr);
+  }
+}
+
+}  // namespace
+
+int run_record(const Arguments& arguments) {
+  bool quiet = false;
+  const std::optional<record::Settings> settings = parse(arguments, quiet);
+  if (!settings) return 0;
+  try {
+    const record::Result result = record::record(*settings);
+    if (!result.is_whole) return result.exit_status != 0 ? result.exit_status : kRecordFailed;
+    if (!quiet) print_summary(result.path);
+    return result.exit_status;
+  } catch (const record::CannotRun& error) {
+    fmt::print(stderr, "sonde: {}\n", printable(error.what()));
+    return error.status();
+  }
+}
+
+}  // namespace sonde::cli

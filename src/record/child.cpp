@@ -1,0 +1,116 @@
+#include "record/child.h"
+
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/text.h"
+#include "inject/program.h"
+#include "record/clock.h"
+
+namespace sonde::record {
+namespace {
+
+constexpr int kNotExecutable = 126;
+constexpr int kNotFound = 127;
+constexpr int kSignalStatus = 128;
+
+std::string explain(const std::string& name, int error) {
+  struct stat status{};
+  const bool exists = stat(name.c_str(), &status) == 0;
+  const bool is_path = name.find('/') != std::string::npos;
+  if (error == ENOENT && !is_path) {
+    return exists ? fmt::format("it is not in PATH; for the file in this folder, write ./{}", name)
+                  : "it is not in PATH; check the name, or give its path";
+  }
+  if (error == ENOENT && exists) {
+    return "its interpreter or loader is missing; check its #! line (also for Windows line "
+           "endings), or install the C library for its ABI";
+  }
+  if (error == ENOENT) return "there is no such file; check the path";
+  if (exists && S_ISDIR(status.st_mode)) return "it is a folder; name a program";
+  if (error == EACCES) return "it is not executable; check its permissions (chmod +x)";
+  return errno_text(error);
+}
+
+std::int64_t to_ns(const timeval& time) { return time.tv_sec * kSecond + time.tv_usec * 1000; }
+
+}  // namespace
+
+CannotRun::CannotRun(const std::string& name, int error)
+    : Error("cannot run {}: {}", name, explain(name, error)),
+      status_(error == ENOENT ? kNotFound : kNotExecutable) {}
+
+std::string find_command(const std::string& name) {
+  const char* folders = std::getenv("PATH");
+  char path[PATH_MAX];
+  if (!inject::search_path(name, folders, path)) {
+    for (const std::string_view folder : split(folders ? folders : "", ':')) {
+      const bool is_there = access(fmt::format("{}/{}", folder, name).c_str(), F_OK) == 0;
+      if (is_there && !name.empty()) throw CannotRun(name, EACCES);
+    }
+    throw CannotRun(name, ENOENT);
+  }
+  if (access(path, X_OK) != 0) throw CannotRun(name, errno);
+  return path;
+}
+
+Child::Child(const std::string& path, const std::vector<std::string>& command,
+             char* const* environment, const InheritedSignals& signals)
+    : name_(command.front()) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (pid_ = fork()) < 0) {
+    throw Error("cannot start a process for {}: {}", name_, errno_text(errno));
+  }
+  line_ = Descriptor(ends[0]);
+  const Descriptor far_end(ends[1]);
+  if (pid_ > 0) return;
+
+  line_ = Descriptor();
+  char go = 0;
+  if (read(far_end.get(), &go, 1) == 1) {
+    if (signals.ignores_children) signal(SIGCHLD, SIG_IGN);
+    sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
+    // The path has a slash, so this searches nothing, but it runs a script that has no #! line.
+    execvpe(path.c_str(), arguments.data(), environment);
+    const int error = errno;
+    send(far_end.get(), &error, sizeof error, MSG_NOSIGNAL);
+  }
+  _exit(kNotFound);
+}
+
+void Child::start() {
+  int error = 0;
+  send(line_.get(), "", 1, MSG_NOSIGNAL);
+  const ssize_t answered = TEMP_FAILURE_RETRY(read(line_.get(), &error, sizeof error));
+  line_ = Descriptor();
+  if (answered <= 0) return;
+  reap();
+  throw CannotRun(name_, error);
+}
+
+bool Child::has_ended(bool wait) const {
+  siginfo_t info{};
+  const int flags = WEXITED | WNOWAIT | (wait ? 0 : WNOHANG);
+  return TEMP_FAILURE_RETRY(waitid(P_PID, pid_, &info, flags)) != 0 || info.si_pid != 0;
+}
+
+Child::End Child::reap() const {
+  int status = 0;
+  rusage usage{};
+  TEMP_FAILURE_RETRY(wait4(pid_, &status, 0, &usage));
+  return {WIFSIGNALED(status) ? kSignalStatus + WTERMSIG(status) : WEXITSTATUS(status),
+          to_ns(usage.ru_utime) + to_ns(usage.ru_stime)};
+}
+
+}  // namespace sonde::record

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <optional>
+
+namespace sonde::record {
+
+inline constexpr std::int64_t kMillisecond = 1'000'000;
+inline constexpr std::int64_t kSecond = 1000 * kMillisecond;
+
+inline std::int64_t to_ns(const timespec& time) { return time.tv_sec * kSecond + time.tv_nsec; }
+inline timespec to_timespec(std::int64_t ns) { return {ns / kSecond, ns % kSecond}; }
+
+inline std::optional<std::int64_t> read_clock(clockid_t clock) {
+  timespec time{};
+  return clock_gettime(clock, &time) == 0 ? std::optional(to_ns(time)) : std::nullopt;
+}
+
+inline std::int64_t monotonic_ns() { return *read_clock(CLOCK_MONOTONIC); }
+
+// The CPU time of all threads that a process has had. None once the process is gone.
+inline std::optional<std::int64_t> process_cpu_ns(pid_t pid) {
+  clockid_t clock = 0;
+  return pid > 0 && clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : std::nullopt;
+}
+
+}  // namespace sonde::record

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "model/builder.h"
+#include "unwind/frame.h"
+
+namespace sonde::record {
+
+// Gives the frames of one process their place in the profile.
+class FrameDecoder {
+ public:
+  // `link_address` belongs to offset 0. Frames in no `module` at all are left out of stacks.
+  void define_module(std::uint32_t number, model::ModuleId module, std::uint64_t link_address) {
+    modules_[number] = {module, link_address};
+  }
+
+  // The stack of `frame` when `caller` calls it.
+  model::StackId extend(model::Builder& builder, model::StackId caller, unwind::Frame frame);
+
+  // The module of the code that lies in no file; none until a frame has been there.
+  model::ModuleId generated_module() const { return generated_; }
+
+ private:
+  struct Known {
+    model::ModuleId module;
+    std::uint64_t link_address = 0;
+  };
+
+  std::unordered_map<std::uint32_t, Known> modules_;
+  model::ModuleId generated_;
+};
+
+}  // namespace sonde::record

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wire/records.h"
+
+namespace sonde::record {
+
+// A copy of one record. Its size is checked, but no other part of it can be trusted.
+struct RawRecord {
+  std::uint32_t stream;
+  wire::Header header;
+  std::string_view bytes;  // from the header to the end of the tail
+};
+
+// Empties the arena, and puts the records of all streams in an order that agrees with cause and
+// effect. The program may have written anything there.
+class ArenaReader {
+ public:
+  explicit ArenaReader(const wire::Arena& arena) : arena_(arena), taken_(arena.block_count) {}
+
+  // Delivers the records stamped before `horizon_ns`, a time read before the call. Whatever led to
+  // one of those was written before it, and so is delivered first. The rest wait for the next call.
+  void read(std::uint64_t horizon_ns, const std::function<void(const RawRecord&)>& deliver);
+
+  bool found_damage() const { return found_damage_; }
+
+ private:
+  struct Taken {
+    std::uint32_t claim = 0;
+    std::uint16_t bytes = 0;
+  };
+  // Records of one stream, as a range of `copied_`.
+  struct Piece {
+    std::uint32_t stream;
+    std::uint32_t claim;
+    std::size_t start;
+    std::size_t end;
+    bool has_waited;
+    std::uint64_t next_time_ns;
+  };
+
+  void copy_blocks();
+  void copy_block(std::uint32_t index);
+  // Reads the header of the piece's next record. None at its end, or if it is damaged.
+  std::optional<wire::Header> peek(Piece& piece);
+  void keep_waiting(const std::vector<Piece>& pieces);
+
+  const wire::Arena arena_;
+  std::vector<Taken> taken_;  // what has been copied of each block that is still being written
+  std::string copied_;
+  std::vector<Piece> pieces_;
+  bool found_damage_ = false;
+};
+
+}  // namespace sonde::record

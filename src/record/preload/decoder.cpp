@@ -1,0 +1,192 @@
+#include "record/preload/decoder.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/text.h"
+#include "record/clock.h"
+#include "record/procfs.h"
+#include "unwind/trace.h"
+
+namespace sonde::record {
+namespace {
+
+constexpr std::size_t kLargestModuleBytes = 1 << 20;
+
+std::string to_hex(std::span<const std::uint8_t> bytes) {
+  std::string text;
+  for (const std::uint8_t byte : bytes) text += fmt::format("{:02x}", byte);
+  return text;
+}
+
+}  // namespace
+
+void Decoder::decode(const RawRecord& record, std::int64_t now_ns) {
+  stream_ = record.stream;
+  time_ns_ =
+      std::min(to_.recording.since_start(static_cast<std::int64_t>(record.header.time_ns)), now_ns);
+  bool is_sound = false;
+  switch (record.header.kind) {
+    case wire::Kind::kImageStart:
+      is_sound = unpack<wire::ImageStart>(record);
+      break;
+    case wire::Kind::kThreadStart:
+      is_sound = unpack<wire::ThreadStart>(record);
+      break;
+    case wire::Kind::kThreadEnd:
+      is_sound = unpack<wire::ThreadEnd>(record);
+      break;
+    case wire::Kind::kModule:
+      is_sound = unpack<wire::Module>(record);
+      break;
+    case wire::Kind::kModuleBytes:
+      is_sound = unpack<wire::ModuleBytes>(record);
+      break;
+    case wire::Kind::kStackFrames:
+      is_sound = unpack<wire::StackFrames>(record);
+      break;
+    case wire::Kind::kSample:
+      is_sound = unpack<wire::Sample>(record);
+      break;
+    case wire::Kind::kLaunch:
+      is_sound = unpack<wire::Launch>(record);
+      break;
+    case wire::Kind::kLaunchFailed:
+      is_sound = unpack<wire::LaunchFailed>(record);
+      break;
+  }
+  found_damage_ |= !is_sound;
+}
+
+template <typename Record>
+bool Decoder::unpack(const RawRecord& raw) {
+  Record record;
+  if (raw.bytes.size() < sizeof record) return false;
+  std::memcpy(&record, raw.bytes.data(), sizeof record);
+  const std::string_view tail = raw.bytes.substr(sizeof record);
+  if constexpr (requires { record.cpu_ns; }) {
+    if (!is_possible(record.cpu_ns)) return false;
+  }
+  if constexpr (requires { take(record, tail); }) {
+    return take(record, tail);
+  } else {
+    StreamState* stream = to_.tasks.find_stream(raw.stream);
+    return stream && take(record, tail, *stream);
+  }
+}
+
+// No thread is older than the recording.
+bool Decoder::is_possible(std::uint64_t cpu_ns) const {
+  return cpu_ns <= static_cast<std::uint64_t>(2 * time_ns_ + 8 * period_ns_ + kSecond);
+}
+
+bool Decoder::take(const wire::ImageStart& record, std::string_view tail) {
+  if (record.forked_from == 0) to_.launches.note_start(record.pid);
+  to_.tasks.begin_image(record, tail, time_ns_);
+  return true;
+}
+
+bool Decoder::take(const wire::ThreadStart& record, std::string_view /*tail*/) {
+  to_.tasks.begin_thread(stream_, record, time_ns_);
+  return true;
+}
+
+bool Decoder::take(const wire::Launch& record, std::string_view tail) {
+  std::string name(base_name(tail));
+  if (record.obstacle != wire::Obstacle::kSandbox) {
+    to_.tasks.note_exec(record, time_ns_);
+  } else if (Image* image = to_.tasks.find_process(record.pid)) {
+    name = to_.recording.profile().processes[image->process].name;
+    to_.tasks.abandon(*image);
+  }
+  to_.launches.note_launch(record.pid, std::move(name), record.obstacle);
+  return true;
+}
+
+bool Decoder::take(const wire::LaunchFailed& record, std::string_view /*tail*/) {
+  to_.launches.note_failure(record.pid);
+  return true;
+}
+
+bool Decoder::take(const wire::ThreadEnd& record, std::string_view /*tail*/, StreamState& stream) {
+  to_.tasks.end_thread(stream, record, time_ns_);
+  return true;
+}
+
+bool Decoder::take(const wire::Module& record, std::string_view tail, StreamState& stream) {
+  if (record.build_id_size > sizeof record.build_id || record.module == 0) return false;
+  model::Module module = {.path = std::string(tail.substr(0, tail.find('\0'))),
+                          .build_id = to_hex({record.build_id, record.build_id_size})};
+  Image& image = *stream.image;
+  if (record.role == wire::Module::kVdso) {
+    module.path = "[vdso]";
+    module.image = std::move(stream.module_bytes);
+  } else if (image.is_reachable && access(module.path.c_str(), F_OK) != 0) {
+    // The process has changed its folder since it loaded the file by a relative path.
+    if (std::string path = mapped_path(image.pid, record.load_address); !path.empty()) {
+      module.path = std::move(path);
+    }
+  }
+  const bool is_hidden = record.role == wire::Module::kCollector;
+  image.frames.define_module(record.module,
+                             is_hidden ? model::ModuleId() : to_.recording.add_module(module),
+                             record.link_address);
+  return true;
+}
+
+bool Decoder::take(const wire::ModuleBytes& record, std::string_view tail, StreamState& stream) {
+  if (record.offset > std::min(stream.module_bytes.size(), kLargestModuleBytes)) return false;
+  stream.module_bytes.resize(record.offset);
+  stream.module_bytes += tail;
+  return true;
+}
+
+bool Decoder::take(const wire::StackFrames& record, std::string_view tail, StreamState& stream) {
+  std::vector<model::StackId>& stack = stream.working_stack;
+  if (record.depth > std::min(stack.size(), unwind::Trace::kMaxDepth + 1)) return false;
+  stack.resize(record.depth);
+  for (unwind::Frame frame; tail.size() >= sizeof frame; tail.remove_prefix(sizeof frame)) {
+    std::memcpy(&frame, tail.data(), sizeof frame);
+    const model::StackId caller = stack.empty() ? model::StackId() : stack.back();
+    stack.push_back(stream.image->frames.extend(to_.recording.builder(), caller, frame));
+  }
+  if (record.slot == wire::StackFrames::kUnfinished) return true;
+  if (record.slot >= wire::kStackSlots || stack.empty()) return false;
+  stream.slots.resize(wire::kStackSlots);
+  stream.slots[record.slot] =
+      stack.back() ? stack.back() : to_.recording.marker_stack(model::Marker::kUnplaced);
+  return true;
+}
+
+bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, StreamState& stream) {
+  if (record.slot >= stream.slots.size() || !stream.slots[record.slot] ||
+      !is_possible(record.user_ns) || !is_possible(record.system_ns)) {
+    return false;
+  }
+  const auto cpu_ns = static_cast<std::int64_t>(record.cpu_ns);
+  to_.recording.note_activity(stream.thread, time_ns_);
+  to_.weigher.read_clock(stream.thread, cpu_ns);
+  const auto add = [&](std::uint64_t estimate_ns, bool is_system) {
+    to_.weigher.add({{stream.slots[record.slot], stream.thread, time_ns_,
+                      static_cast<std::int64_t>(estimate_ns), record.cpu},
+                     is_system});
+  };
+
+  if (record.source == wire::Sample::kTick) {
+    add(record.user_ns, false);
+    add(record.system_ns, true);
+    if (record.user_ns > 0) to_.tasks.want_clock(stream);
+    return true;
+  }
+  to_.clocks.count_signal(stream.thread);
+  // Signals that were held back arrive in a burst, all at one place, and say nothing of that time.
+  if (cpu_ns - std::exchange(stream.last_task_clock_ns, cpu_ns) < period_ns_ / 4) return true;
+  // A sample stands for the half periods before and after it.
+  add(record.source == wire::Sample::kFirstTaskClock ? period_ns_ / 2 : period_ns_, false);
+  return true;
+}
+
+}  // namespace sonde::record

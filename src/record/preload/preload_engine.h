@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "record/engine.h"
+#include "record/recording.h"
+
+namespace sonde::record {
+
+// Samples from within, through the collector. Throws an Error if it cannot be preloaded into the
+// file `program`.
+std::unique_ptr<Engine> make_preload_engine(const Settings& settings, const std::string& program,
+                                            Recording& recording);
+
+}  // namespace sonde::record

@@ -1,0 +1,94 @@
+#include "record/preload/shared_arena.h"
+
+#include <sys/random.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "record/clock.h"
+
+namespace sonde::record {
+namespace {
+
+// Only the pages that are written to take memory.
+std::uint32_t block_count() {
+  constexpr std::size_t kLeast = 2048;
+  constexpr std::size_t kForEachCore = 128;
+  return std::min<std::size_t>(kLeast + kForEachCore * core_count(), wire::kMaxBlocks);
+}
+
+}  // namespace
+
+SharedArena::SharedArena(std::int64_t period_ns, const std::string& collector_folder) {
+  settings_ = {.version = wire::kVersion,
+               .block_count = block_count(),
+               .period_ns = static_cast<std::uint64_t>(period_ns)};
+  collector_folder.copy(settings_.collector_folder, wire::kMaxFolder - 1);
+  if (getrandom(&settings_.token, sizeof settings_.token, 0) < 0) settings_.token = monotonic_ns();
+  struct stat pid_namespace{};
+  if (stat("/proc/self/ns/pid", &pid_namespace) == 0)
+    settings_.pid_namespace = pid_namespace.st_ino;
+
+  id_ = shmget(IPC_PRIVATE, wire::Arena::size_for(settings_.block_count), IPC_CREAT | 0600);
+  void* memory = id_ < 0 ? nullptr : shmat(id_, nullptr, 0);
+  const int error = errno;
+  // Linux lets processes attach a segment that is marked for removal.
+  if (id_ >= 0) shmctl(id_, IPC_RMID, nullptr);
+  if (!memory || reinterpret_cast<std::intptr_t>(memory) == -1) {
+    throw Error(
+        "cannot make System V shared memory: {}; check the limits that `ipcs -l` shows, or record "
+        "with --engine kernel",
+        errno_text(error));
+  }
+  arena_ = {static_cast<wire::ArenaHeader*>(memory), settings_.block_count};
+
+  // The list lies in our own memory, where the program cannot damage it. It replaces glibc's for
+  // this thread, which takes no robust mutex.
+  held_futex_.next = &held_futexes_.list;
+  held_futexes_ = {{&held_futex_},
+                   reinterpret_cast<std::intptr_t>(&arena_.header->recorder) -
+                       reinterpret_cast<std::intptr_t>(&held_futex_)};
+  syscall(SYS_set_robust_list, &held_futexes_, sizeof held_futexes_);
+  recorder_ = gettid();
+  repair();
+}
+
+SharedArena::~SharedArena() {
+  close();
+  syscall(SYS_set_robust_list, nullptr, sizeof held_futexes_);
+  shmdt(arena_.header);
+}
+
+void SharedArena::wait(std::int64_t timeout_ns) const {
+  const timespec timeout = to_timespec(timeout_ns);
+  syscall(SYS_futex, &arena_.header->doorbell, FUTEX_WAIT, 0, &timeout);
+  arena_.header->doorbell = 0;
+}
+
+void SharedArena::wake() const {
+  arena_.header->doorbell = 1;
+  syscall(SYS_futex, &arena_.header->doorbell, FUTEX_WAKE, 1);
+}
+
+void SharedArena::close() { arena_.header->recorder = recorder_ = 0; }
+
+bool SharedArena::repair() {
+  wire::ArenaHeader& header = *arena_.header;
+  if (header.recorder == recorder_ &&
+      std::memcmp(&header.settings, &settings_, sizeof settings_) == 0) {
+    return false;
+  }
+  header.settings = settings_;
+  header.recorder = recorder_;
+  header.lost_samples = 0;
+  return true;
+}
+
+}  // namespace sonde::record

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <linux/futex.h>
+
+#include <cstdint>
+#include <string>
+
+#include "inject/environment.h"
+#include "wire/arena.h"
+
+namespace sonde::record {
+
+// Makes and owns the arena. It is System V shared memory, which a process attaches by number, with
+// no descriptor and no path, and which the kernel frees when the last process lets go of it.
+class SharedArena {
+ public:
+  SharedArena(std::int64_t period_ns, const std::string& collector_folder);
+  SharedArena(const SharedArena&) = delete;
+  ~SharedArena();
+
+  const wire::Arena& arena() const { return arena_; }
+  inject::Ticket ticket() const { return {id_, settings_.token}; }
+
+  void wait(std::int64_t timeout_ns) const;
+  void wake() const;
+  // Tells the collectors to stop.
+  void close();
+  // Restores the header if the program has written over it, and says whether it had.
+  bool repair();
+
+ private:
+  int id_;
+  wire::Arena arena_;
+  wire::Settings settings_{};
+  std::uint32_t recorder_ = 0;
+  // Makes the kernel clear `recorder` in the header if this thread dies.
+  robust_list_head held_futexes_{};
+  robust_list held_futex_{};
+};
+
+}  // namespace sonde::record

@@ -1,0 +1,43 @@
+#include "record/procfs.h"
+
+#include <charconv>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace sonde::record {
+
+std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name) {
+  try {
+    return read_file(fmt::format("/proc/{}/task/{}/{}", pid, tid, name));
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+std::string thread_name(std::uint32_t pid, std::uint32_t tid) {
+  std::string name = read_task_file(pid, tid, "comm");
+  if (name.ends_with('\n')) name.pop_back();
+  return name;
+}
+
+std::string_view status_field(std::string_view status, std::string_view name) {
+  for (const std::string_view line : split(status, '\n')) {
+    if (line.starts_with(name)) return trim(line.substr(name.size()));
+  }
+  return {};
+}
+
+std::string mapped_path(std::uint32_t pid, std::uint64_t address) {
+  const std::string maps = read_task_file(pid, pid, "maps");
+  for (const std::string_view line : split(maps, '\n')) {
+    std::uint64_t start = 0;
+    std::from_chars(line.data(), line.data() + line.size(), start, 16);
+    const std::size_t path = line.find('/');
+    if (start == address && path != std::string_view::npos) return std::string(line.substr(path));
+  }
+  return {};
+}
+
+}  // namespace sonde::record

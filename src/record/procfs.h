@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// A process can vanish at any time, so these return something empty rather than fail.
+namespace sonde::record {
+
+std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name);
+std::string thread_name(std::uint32_t pid, std::uint32_t tid);
+// The value of a line such as `SigCgt:` in the text of a status file.
+std::string_view status_field(std::string_view status, std::string_view name);
+// The file that is mapped at an address.
+std::string mapped_path(std::uint32_t pid, std::uint64_t address);
+
+}  // namespace sonde::record

@@ -1,0 +1,69 @@
+#include "record/recording.h"
+
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+
+#include "record/clock.h"
+
+namespace sonde::record {
+
+Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()) {
+  utsname system{};
+  uname(&system);
+  profile_.runs.add({.command = settings.command,
+                     .host = system.nodename,
+                     .rate_hz = settings.rate_hz,
+                     .start_unix_ns = *read_clock(CLOCK_REALTIME)});
+}
+
+std::int64_t Recording::since_start(std::int64_t monotonic_ns) const {
+  return std::max(monotonic_ns, start_ns_) - start_ns_;
+}
+
+model::ProcessId Recording::add_process(model::Process process) {
+  process.run = kRun;
+  process.end_ns = process.start_ns;
+  return profile_.processes.add(std::move(process));
+}
+
+model::ModuleId Recording::add_module(model::Module module) {
+  char resolved[PATH_MAX];
+  struct stat status{};
+  if (module.image.empty() && realpath(module.path.c_str(), resolved) &&
+      stat(resolved, &status) == 0) {
+    module.path = resolved;
+    module.file_size = status.st_size;
+    module.modified_ns = to_ns(status.st_mtim);
+  }
+  const std::size_t known = profile_.modules.size();
+  const model::ModuleId id = builder_.module(module);
+  if (profile_.modules.size() > known) read_ahead_.add(module);
+  return id;
+}
+
+model::StackId Recording::marker_stack(model::Marker marker) {
+  return builder_.stack({}, builder_.marker(marker));
+}
+
+void Recording::warn(const model::Warning& warning) {
+  auto& warnings = run().audit.warnings;
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+}
+
+void Recording::note_activity(model::ThreadId thread, std::int64_t time_ns) {
+  model::Thread& row = profile_.threads[thread];
+  row.end_ns = std::max(row.end_ns, time_ns);
+  model::Process& process = profile_.processes[row.process];
+  process.end_ns = std::max(process.end_ns, time_ns);
+}
+
+void Recording::symbolize() {
+  read_ahead_.cancel();
+  symbolizer_.run(builder_);
+}
+
+}  // namespace sonde::record

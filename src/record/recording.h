@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/builder.h"
+#include "record/read_ahead.h"
+#include "record/settings.h"
+#include "symbolize/symbolizer.h"
+
+namespace sonde::record {
+
+// The profile that an engine is filling. Its samples leave for the file twice a second.
+class Recording {
+ public:
+  explicit Recording(const Settings& settings);
+
+  model::Profile& profile() { return profile_; }
+  model::Builder& builder() { return builder_; }
+  model::Run& run() { return profile_.runs[kRun]; }
+
+  // From CLOCK_MONOTONIC to the time of the profile.
+  std::int64_t since_start(std::int64_t monotonic_ns) const;
+
+  model::ProcessId add_process(model::Process process);
+  // Resolves links in the path, notes what identifies the file, and starts to read its symbols.
+  model::ModuleId add_module(model::Module module);
+  // A stack that is only this marker.
+  model::StackId marker_stack(model::Marker marker);
+  // The same warning twice counts once.
+  void warn(const model::Warning& warning);
+  // Keeps a thread's and its process's end up to date.
+  void note_activity(model::ThreadId thread, std::int64_t time_ns);
+
+  void symbolize();
+
+ private:
+  static constexpr model::RunId kRun{0};
+
+  const std::int64_t start_ns_;
+  model::Profile profile_;
+  model::Builder builder_{profile_};
+  symbolize::Symbolizer symbolizer_;
+  ReadAhead read_ahead_{symbolizer_};
+};
+
+}  // namespace sonde::record

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sonde::record {
+
+enum class EngineChoice : std::uint8_t { kAuto, kPreload, kKernel };
+
+inline constexpr std::uint32_t kDefaultRateHz = 1000;
+inline constexpr std::uint32_t kMaxRateHz = 20000;
+
+struct Settings {
+  std::vector<std::string> command;
+  std::string output;  // empty: COMMAND.N.sonde
+  bool force = false;
+  std::uint32_t rate_hz = kDefaultRateHz;
+  EngineChoice engine = EngineChoice::kAuto;
+  std::optional<double> duration_seconds;
+
+  std::int64_t period_ns() const { return 1'000'000'000 / rate_hz; }
+};
+
+}  // namespace sonde::record
