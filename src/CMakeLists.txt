@@ -1,13 +1,13 @@
 # One target a folder. docs/architecture.md explains the layers.
 
-sonde_library(base)
+sonde_library(base PRIVATE ZLIB::ZLIB)
 target_link_libraries(sonde_base PUBLIC fmt::fmt Threads::Threads)
 
 sonde_library(model USES base)
 sonde_library(store USES model PRIVATE zstd::libzstd_shared ZLIB::ZLIB)
 
 sonde_library(binary USES base PRIVATE sonde_llvm libdeflate zstd::libzstd_shared)
-sonde_library(symbolize USES model binary)
+sonde_library(symbolize USES model binary PRIVATE sonde_llvm)
 sonde_library(unwind)
 sonde_library(inject)
 sonde_library(record USES inject unwind store symbolize)
@@ -15,8 +15,8 @@ sonde_library(gmon USES base)
 sonde_library(gprof USES model binary gmon)
 sonde_library(import USES model store symbolize gprof)
 sonde_library(callgraph USES model binary)
-sonde_library(query USES model)
-sonde_library(report USES query PRIVATE nlohmann_json::nlohmann_json)
+sonde_library(query USES model binary)
+sonde_library(report USES query symbolize callgraph PRIVATE nlohmann_json::nlohmann_json)
 sonde_library(export USES query PRIVATE nlohmann_json::nlohmann_json)
 
 sonde_library(compat USES gprof callgraph)

@@ -24,7 +24,9 @@ inline constexpr int kRecordFailed = 125;
 
 int run_record(const Arguments& arguments);
 int run_report(const Arguments& arguments);
+int run_diff(const Arguments& arguments);
 int run_export(const Arguments& arguments);
+int run_merge(const Arguments& arguments);
 int run_callgraph(const Arguments& arguments);
 
 }  // namespace sonde::cli

@@ -7,6 +7,7 @@
 #include "cli/named.h"
 #include "cli/output_path.h"
 #include "cli/selection.h"
+#include "cli/symbol_options.h"
 #include "export/export.h"
 #include "query/metrics.h"
 #include "report/overview.h"
@@ -34,6 +35,7 @@ int run_export(const Arguments& arguments) {
   options.choice("--format", "FORMAT", names_of(exports::formats()), format_name, "What to write");
   options.text("--metric", "METRIC", metric, "What to measure (default: cpu)");
   options.text("-o,--output", "FILE", path, "Where to write it (default: stdout)");
+  const SymbolOptions symbols(options);
   const FilterOptions filters(options);
   const std::optional<Arguments> operands = options.parse(arguments);
   if (!operands) return 0;
@@ -42,6 +44,7 @@ int run_export(const Arguments& arguments) {
     throw UsageError("--format is needed: one of {}", join(names_of(exports::formats()), ", "));
   }
   const exports::Format& format = named(exports::formats(), format_name);
+  symbols.apply();
   const std::vector<import::Input> inputs = import::find_inputs(*operands);
   refuse_to_replace_input(path, inputs);
   if (holds_recording(path)) {

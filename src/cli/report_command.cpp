@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/named.h"
 #include "cli/selection.h"
+#include "cli/symbol_options.h"
 #include "cli/table_options.h"
 #include "import/load.h"
 #include "query/metrics.h"
@@ -58,6 +59,14 @@ report::Order order_named(const std::string& name) {
   return name == "name" ? report::Order::kName : report::Order::kSelf;
 }
 
+symbolize::SourceMapping parse_mapping(const std::string& text) {
+  const std::size_t sign = text.find('=');
+  if (sign == text.npos || sign + 1 == text.size()) {
+    throw UsageError("--source-map takes two folders as OLD=NEW, not '{}'", text);
+  }
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
 }  // namespace
 
 int run_report(const Arguments& arguments) {
@@ -66,6 +75,7 @@ int run_report(const Arguments& arguments) {
   std::string function;
   std::string order = "self";
   std::string across = "auto";
+  std::vector<std::string> source_map;
   Options options("report", kHelp);
   options.choice("--view", "VIEW", names_of(report::views()), view_name, "What to show");
   options.text("--metric", "METRIC", metric,
@@ -76,6 +86,9 @@ int run_report(const Arguments& arguments) {
   options.choice("--across", "WHAT", {"auto", "ranks", "threads", "none"}, across,
                  "Give each function's minimum, mean and maximum over");
   const TableOptions table(options);
+  options.texts("--source-map", "OLD=NEW", source_map,
+                "Sources that were in folder OLD are in NEW; may be repeated");
+  const SymbolOptions symbols(options);
   const FilterOptions filters(options);
   const std::optional<Arguments> operands = options.parse(arguments);
   if (!operands) return 0;
@@ -92,6 +105,8 @@ int run_report(const Arguments& arguments) {
   report::Request request = table.request();
   request.function = function;
   request.order = order_named(order);
+  for (const std::string& text : source_map) request.source_map.push_back(parse_mapping(text));
+  symbols.apply();
 
   SpreadGatherer gatherer(across, metric, !filters.filter().picks_threads());
   const std::vector<import::Input> inputs = import::find_inputs(*operands);

@@ -10,6 +10,7 @@
 #include "gmon/reader.h"
 #include "import/folded.h"
 #include "import/gmon.h"
+#include "import/pprof.h"
 #include "store/reader.h"
 
 namespace sonde::import {
@@ -23,6 +24,8 @@ constexpr std::array kFormats = {
            [](const Input& input) { return store::read_recording(input.path); }},
     Format{"gmon.out", [](const Glimpse& input) { return gmon::is_gmon(input.start, input.size); },
            read_gmon},
+    Format{"pprof file", [](const Glimpse& input) { return is_pprof(input.start); },
+           [](const Input& input) { return read_pprof(read_file(input.path), input.path); }},
     Format{"file of folded stacks", [](const Glimpse& input) { return is_folded(input.start); },
            [](const Input& input) { return read_folded(read_file(input.path), input.path); }},
 };

@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "binary/search.h"
 #include "import/formats.h"
+#include "symbolize/refresh.h"
 #include "symbolize/symbolizer.h"
 
 namespace sonde::import {
@@ -20,6 +22,11 @@ model::Profile load_one(const Input& input, const LoadOptions& options,
   model::Profile profile = format_of(glimpse(input.path)).read(input);
   model::validate(profile);
   for (model::Run& run : profile.runs) run.input = input.path;
+  // The addresses of a pprof file are not link-time ones.
+  if (!binary::search().empty() &&
+      std::ranges::count(profile.runs, "pprof", &model::Run::engine) == 0) {
+    symbolize::forget_frames_without_lines(profile);
+  }
   if (lacks_frames(profile)) {
     model::Builder builder(profile);
     symbolizer.run(builder);

@@ -40,7 +40,10 @@ enum class Marker : std::uint8_t {
 
 struct SourceFile {
   std::string path;
-  std::string checksum;  // the compiler's MD5 in hex, if it gave one
+  // MD5 in hex: the compiler's, or else that of the file when the recording ended. May be empty.
+  std::string checksum;
+  bool newer_than_binary = false;  // if the checksum is ours: it may not be of what was compiled
+  std::string text;                // where the profile carries it
 
   bool operator==(const SourceFile&) const = default;
 };

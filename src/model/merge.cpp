@@ -50,7 +50,7 @@ class Merger::Sum {
     for (const SampleTable& table : part.samples) add_samples(table, ids);
   }
 
-  Profile take() { return std::move(sum_); }
+  Profile& profile() { return sum_; }
 
  private:
   void add_threads(const Profile& part, NewIds& ids) {
@@ -178,6 +178,7 @@ Merger::Merger(MergeSamples samples) : sum_(std::make_unique<Sum>(samples)) {}
 Merger::~Merger() = default;
 
 void Merger::add(const Profile& profile) { sum_->add(profile); }
-Profile Merger::take() && { return sum_->take(); }
+Profile& Merger::sum() { return sum_->profile(); }
+Profile Merger::take() && { return std::move(sum()); }
 
 }  // namespace sonde::model

@@ -23,6 +23,8 @@ class Merger {
 
   // `profile` must be valid. Throws an Error if it gives a metric another unit than the sum does.
   void add(const Profile& profile);
+  // The sum so far. With kKeepEach, the caller may remove its samples between calls of add().
+  Profile& sum();
   Profile take() &&;
 
  private:

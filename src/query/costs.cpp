@@ -51,6 +51,17 @@ Costs<model::Frame> line_costs(const model::Profile& profile, const StackTree& t
   });
 }
 
+Costs<model::Frame> line_costs_within(const model::Profile& profile, const StackTree& tree,
+                                      model::FunctionId function) {
+  return tally<model::Frame, Hash>(tree, [&](LocationId location, LocationId, auto add) {
+    bool within = false;
+    for (const model::Frame& frame : std::views::reverse(profile.frames_of(location))) {
+      within |= frame.function == function;
+      if (within) add(frame);
+    }
+  });
+}
+
 Costs<LocationId> instruction_costs(const StackTree& tree) {
   return tally<LocationId>(tree, [](LocationId location, LocationId, auto add) { add(location); });
 }

@@ -26,6 +26,9 @@ Costs<model::ModuleId> module_costs(const model::Profile& profile, const StackTr
 Costs<Call> call_costs(const model::Profile& profile, const StackTree& tree);
 // Inlined code adds to the self value of its own line, and to the total of each call site.
 Costs<model::Frame> line_costs(const model::Profile& profile, const StackTree& tree);
+// Only the lines of one function and of the code that is inlined in it.
+Costs<model::Frame> line_costs_within(const model::Profile& profile, const StackTree& tree,
+                                      model::FunctionId function);
 Costs<model::LocationId> instruction_costs(const StackTree& tree);
 
 // For each function, whether the profile saw it only as inlined code.

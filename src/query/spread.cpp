@@ -1,5 +1,7 @@
 #include "query/spread.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -69,7 +71,9 @@ void Spread::add(const model::Profile& profile, bool count_idle) {
     } else {
       const model::Run& run = profile.runs[model::RunId(member)];
       all_have_ranks_ &= run.rank.has_value();
-      names_.push_back(run.rank ? std::to_string(*run.rank) : std::string(base_name(run.input)));
+      const std::string within = profile.runs.size() > 1 ? fmt::format("#{}", member + 1) : "";
+      names_.push_back(run.rank ? std::to_string(*run.rank)
+                                : fmt::format("{}{}", base_name(run.input), within));
     }
   }
 }

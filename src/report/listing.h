@@ -25,7 +25,7 @@ enum class Kind {
   kPercent,  // real
   kRatio,    // real
   kBar,      // real, a percentage drawn as a bar
-  kChart,    // string, drawn by the view and never shortened
+  kRigid,    // string; is never shortened
   kFlag,     // bool
 };
 

@@ -78,11 +78,7 @@ void print_report(const View& view, const Subject& subject, const Request& reque
   } else {
     print_opening(subject, request.style, out);
     print_notices(listing.notices, request.style, out);
-    if (listing.omitted > 0) {
-      listing.legend.insert(
-          listing.legend.begin(),
-          fmt::format("{} more; --limit 0 shows all.", query::format_count(listing.omitted)));
-    }
+
     if (const std::string others = describe_other_metrics(subject); !others.empty()) {
       listing.legend.push_back(fmt::format("For --metric there is also: {}.", others));
     }
@@ -105,7 +101,7 @@ void print_summary(const model::Profile& profile, std::FILE* out) {
   Listing listing = functions_view(subject, request);
   // Every such listing starts with the self value.
   std::erase_if(listing.rows, [](const Row& row) { return row.cells.front() == Cell(0L); });
-  listing.legend.clear();
+  listing.omitted = 0;
   print_text_table(listing, subject.metric.unit, request.style, out);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "query/amount.h"
 #include "query/names.h"
 #include "report/cell_text.h"
 
@@ -20,8 +21,6 @@ struct Field {
   std::vector<std::string> texts;
   std::size_t width = 0;
 };
-
-bool is_drawing(Kind kind) { return kind == Kind::kBar || kind == Kind::kChart; }
 
 bool is_words(Kind kind) {
   return kind == Kind::kText || kind == Kind::kPath || kind == Kind::kName;
@@ -94,7 +93,7 @@ void squeeze_columns(std::vector<Field>& fields, std::size_t width) {
 }
 
 Tone tone_of(const Field& field, const Row& row, std::string_view text) {
-  if (is_drawing(field.column->kind)) return Tone::kAccent;
+  if (field.column->kind == Kind::kBar) return Tone::kAccent;
   return field.column->faint || text == kNothing ? Tone::kFaint : row.tone;
 }
 
@@ -102,7 +101,8 @@ class Line {
  public:
   void add(const Field& field, std::string_view painted, std::size_t width) {
     const std::size_t padding = field.width - std::min(width, field.width);
-    const bool flush_left = is_words(field.column->kind) || is_drawing(field.column->kind);
+    const Kind kind = field.column->kind;
+    const bool flush_left = is_words(kind) || kind == Kind::kBar || kind == Kind::kRigid;
     if (!flush_left) text_.append(padding, ' ');
     text_ += painted;
     text_.append(kGap + (flush_left ? padding : 0), ' ');
@@ -198,8 +198,13 @@ void print_text_table(const Listing& listing, model::Unit unit, const Style& sty
   } else {
     print_grid(listing, std::move(fields), style, out);
   }
-  if (!listing.legend.empty()) fmt::print(out, "\n");
-  for (const std::string& sentence : listing.legend) {
+  std::vector<std::string> legend = listing.legend;
+  if (listing.omitted > 0) {
+    legend.insert(legend.begin(), fmt::format("{} more; --limit 0 shows all.",
+                                              query::format_count(listing.omitted)));
+  }
+  if (!legend.empty()) fmt::print(out, "\n");
+  for (const std::string& sentence : legend) {
     fmt::print(out, "{}\n", style.paint(style.paragraph(sentence, 0), Tone::kFaint));
   }
 }

@@ -62,7 +62,7 @@ Listing draw(const Subject& subject, const Request& request) {
                   {"", "Rank", Kind::kId},
                   {"", "TID", Kind::kId},
                   {"", "Thread"},
-                  {"", draw_axis(timeline, timeline.tracks.front().slices.size()), Kind::kChart}},
+                  {"", draw_axis(timeline, timeline.tracks.front().slices.size()), Kind::kRigid}},
       .omitted = keep_busiest(timeline.tracks, request.most(kScreenful))};
 
   const bool is_time = subject.metric.unit == model::Unit::kNanoseconds;

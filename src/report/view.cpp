@@ -17,6 +17,8 @@ std::span<const View> views() {
       View{"callers", Detail::kStacks, callers_view, true},
       View{"tree", Detail::kStacks, tree_view, true},
       View{"lines", Detail::kStacks, lines_view, true},
+      View{"source", Detail::kStacks, source_view, true},
+      View{"disasm", Detail::kStacks, disasm_view, true},
       View{"modules", Detail::kStacks, modules_view},
       View{"threads", Detail::kThreads, threads_view},
       View{"processes", Detail::kThreads, processes_view},

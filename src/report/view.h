@@ -11,6 +11,7 @@
 #include "query/spread.h"
 #include "report/listing.h"
 #include "report/style.h"
+#include "symbolize/sources.h"
 
 namespace sonde::report {
 
@@ -34,6 +35,7 @@ struct Request {
   Order order = Order::kSelf;
   std::optional<std::size_t> limit;  // 0 for no limit
   std::optional<double> min_percent;
+  std::vector<symbolize::SourceMapping> source_map;
   Style style;
 
   bool is_text() const { return format == Format::kText; }
@@ -55,6 +57,8 @@ Listing functions_view(const Subject& subject, const Request& request);
 Listing callers_view(const Subject& subject, const Request& request);
 Listing tree_view(const Subject& subject, const Request& request);
 Listing lines_view(const Subject& subject, const Request& request);
+Listing source_view(const Subject& subject, const Request& request);
+Listing disasm_view(const Subject& subject, const Request& request);
 Listing modules_view(const Subject& subject, const Request& request);
 Listing threads_view(const Subject& subject, const Request& request);
 Listing processes_view(const Subject& subject, const Request& request);

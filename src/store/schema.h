@@ -78,6 +78,8 @@ template <> inline constexpr auto kFields<model::Module> = std::tuple{
 template <> inline constexpr auto kFields<model::SourceFile> = std::tuple{
     Field{1, &model::SourceFile::path},
     Field{2, &model::SourceFile::checksum},
+    Field{3, &model::SourceFile::newer_than_binary},
+    Field{4, &model::SourceFile::text},
 };
 
 template <> inline constexpr auto kFields<model::Function> = std::tuple{

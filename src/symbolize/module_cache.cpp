@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "binary/debuginfod.h"
+#include "binary/search.h"
 
 namespace sonde::symbolize {
 namespace {
@@ -13,14 +15,11 @@ bool matches(const model::Module& module, const binary::Binary& file) {
          (module.modified_ns == 0 || module.modified_ns == file.modified_ns());
 }
 
-}  // namespace
-
-model::Warning changed_module_warning(const model::Module& module) {
-  return {fmt::format("{} has changed since it ran, so its code is shown by address.", module.path),
-          "Put back the file that ran, or record again."};
+std::string missing_module_start(const model::Module& module) {
+  return fmt::format("The code of {} is shown by address", module.name());
 }
 
-ModuleFile open_module(const model::Module& module) {
+ModuleFile open_in_place(const model::Module& module) {
   try {
     if (!module.image.empty()) return {std::make_unique<binary::Binary>(module.path, module.image)};
     auto file = std::make_unique<binary::Binary>(module.path);
@@ -28,10 +27,48 @@ ModuleFile open_module(const model::Module& module) {
     return {std::move(file)};
   } catch (const Error& error) {
     return {nullptr,
-            model::Warning{
-                fmt::format("The code of {} is shown by address: {}.", module.name(), error.what()),
-                "Record again, and keep the file in place until the recording ends."}};
+            model::Warning{fmt::format("{}: {}.", missing_module_start(module), error.what()),
+                           "Report with --symbol-path for a folder with a copy, or record again "
+                           "and keep the file in place until the end."}};
   }
+}
+
+// Null unless the file is the same build.
+std::unique_ptr<binary::Binary> open_copy(const model::Module& module,
+                                          const std::string& path) try {
+  auto file = std::make_unique<binary::Binary>(path);
+  return matches(module, *file) ? std::move(file) : nullptr;
+} catch (const Error&) {
+  return nullptr;
+}
+
+}  // namespace
+
+model::Warning changed_module_warning(const model::Module& module) {
+  return {fmt::format("{} has changed since it ran, so its code is shown by address.", module.path),
+          "Report with --symbol-path for a folder with the file that ran, or record again."};
+}
+
+bool is_warning_of(const model::Module& module, const model::Warning& warning) {
+  return warning == changed_module_warning(module) ||
+         warning.cause.starts_with(missing_module_start(module));
+}
+
+ModuleFile open_module(const model::Module& module) {
+  ModuleFile file = open_in_place(module);
+  if (file.binary || binary::search().empty()) return file;
+  // A debug file alone gives names and lines, though no instructions.
+  for (const char* ending : {"", ".debug"}) {
+    for (const std::string& path :
+         binary::find_moved(module.path + ending, module.build_id + ending)) {
+      if (auto moved = open_copy(module, path)) return {std::move(moved)};
+    }
+  }
+  for (const auto fetch : {binary::fetch_executable, binary::fetch_debug_file}) {
+    const std::optional<std::string> path = fetch(module.build_id);
+    if (auto fetched = path ? open_copy(module, *path) : nullptr) return {std::move(fetched)};
+  }
+  return file;
 }
 
 const ModuleFile& ModuleCache::get(const model::Module& module) {

@@ -17,10 +17,13 @@ struct ModuleFile {
   std::optional<model::Warning> problem;
 };
 
-// Opens the module's image or file, provided that it is still the one that was recorded.
+// Opens the module's image or file, provided that it is still the one that was recorded, or else a
+// copy from the places of binary::search().
 ModuleFile open_module(const model::Module& module);
 
 model::Warning changed_module_warning(const model::Module& module);
+// Whether open_module() could have given this warning.
+bool is_warning_of(const model::Module& module, const model::Warning& warning);
 
 // Opens each module once. Any thread may use it.
 class ModuleCache {

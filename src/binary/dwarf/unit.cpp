@@ -4,6 +4,8 @@
 #include <llvm/DebugInfo/DWARF/DWARFUnit.h>
 #include <llvm/Support/Path.h>
 
+#include "binary/search.h"
+
 namespace sonde::binary {
 
 namespace dwarf = llvm::dwarf;
@@ -58,7 +60,12 @@ std::optional<SourceFile> UnitLines::file(std::uint64_t index) const {
 
 UnitScopes::UnitScopes(const DwarfContext& context, llvm::DWARFUnit& unit) : context_(context) {
   // With split DWARF the entries are in a .dwo file.
-  llvm::DWARFUnit* full = unit.getNonSkeletonUnitDIE(/*ExtractUnitDIEOnly=*/false).getDwarfUnit();
+  const std::string dwo(dwarf::toStringRef(
+      unit.getUnitDIE().find({dwarf::DW_AT_dwo_name, dwarf::DW_AT_GNU_dwo_name})));
+  const auto moved = dwo.empty() ? std::vector<std::string>() : find_moved(dwo);
+  llvm::DWARFUnit* full =
+      unit.getNonSkeletonUnitDIE(/*ExtractUnitDIEOnly=*/false, moved.empty() ? "" : moved.front())
+          .getDwarfUnit();
   if (!full) return;
   for (const llvm::DWARFDebugInfoEntry& entry : full->dies()) {
     if (entry.getTag() == dwarf::DW_TAG_subprogram) add_scopes({full, &entry}, functions_);

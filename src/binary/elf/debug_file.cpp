@@ -12,12 +12,14 @@
 #include <vector>
 
 #include "base/error.h"
+#include "binary/debuginfod.h"
+#include "binary/search.h"
 
 namespace sonde::binary {
 namespace {
 
 std::vector<std::string> debug_roots() {
-  std::vector<std::string> roots;
+  std::vector<std::string> roots = search().folders;
   const char* list = std::getenv("SONDE_DEBUG_PATH");
   for (const llvm::StringRef root : llvm::split(list ? list : "", ':')) {
     if (!root.empty()) roots.push_back(root.str());
@@ -47,6 +49,25 @@ std::optional<DebugFile> try_open(const std::string& path) {
 std::optional<DebugFile> open_with_id(const std::string& path, const std::string& build_id) {
   auto file = try_open(path);
   return file && file->elf->layout().build_id == build_id ? std::move(file) : std::nullopt;
+}
+
+std::optional<DebugFile> fetch_by_build_id(const std::string& id) {
+  const std::optional<std::string> path = fetch_debug_file(id);
+  return path ? open_with_id(*path, id) : std::nullopt;
+}
+
+// Without a link, a debug file goes by its binary's name, or it is the binary before stripping.
+std::optional<DebugFile> find_by_name(const std::string& path, const std::string& id) {
+  if (id.empty()) return std::nullopt;
+  for (const std::string& name : {path + ".debug", path}) {
+    for (const std::string& candidate : find_moved(name)) {
+      auto found = open_with_id(candidate, id);
+      if (found && !found->elf->bytes_of(".symtab").empty() &&
+          !llvm::sys::fs::equivalent(candidate, path))
+        return found;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<DebugFile> find_by_build_id(const std::string& id) {
@@ -83,7 +104,9 @@ std::optional<DebugFile> find_by_link(const std::string& path, const ElfFile& fi
 
 std::optional<DebugFile> find_debug_file(const std::string& path, const ElfFile& file) {
   if (auto found = find_by_build_id(file.layout().build_id)) return found;
-  return find_by_link(path, file);
+  if (auto found = find_by_link(path, file)) return found;
+  if (auto found = find_by_name(path, file.layout().build_id)) return found;
+  return fetch_by_build_id(file.layout().build_id);
 }
 
 // The section holds a path and a build id.
@@ -93,7 +116,11 @@ std::optional<DebugFile> find_shared_debug_file(const std::string& path, const E
   const std::string id = llvm::toHex(raw_id, /*LowerCase=*/true);
   const std::string folder = name.starts_with("/") ? "" : folder_of(path) + "/";
   if (auto found = open_with_id(folder + name.str(), id)) return found;
-  return find_by_build_id(id);
+  if (auto found = find_by_build_id(id)) return found;
+  for (const std::string& candidate : find_moved(name.str())) {
+    if (auto found = open_with_id(candidate, id)) return found;
+  }
+  return fetch_by_build_id(id);
 }
 
 }  // namespace sonde::binary

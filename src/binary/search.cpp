@@ -1,0 +1,38 @@
+#include "binary/search.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace sonde::binary {
+namespace {
+
+Search& setting() {
+  static Search search;
+  return search;
+}
+
+}  // namespace
+
+void set_search(Search search) { setting() = std::move(search); }
+const Search& search() { return setting(); }
+
+std::vector<std::string> find_moved(const std::string& path, const std::string& build_id) {
+  std::vector<std::string> ends = {path};
+  for (std::size_t slash = path.find('/', 1); slash != path.npos;
+       slash = path.find('/', slash + 1)) {
+    ends.push_back(path.substr(slash + 1));
+  }
+  if (build_id.size() > 2) {
+    ends.push_back(fmt::format(".build-id/{}/{}", build_id.substr(0, 2), build_id.substr(2)));
+  }
+  std::vector<std::string> found;
+  for (const std::string& folder : search().folders) {
+    for (const std::string& end : ends) {
+      std::string candidate = fmt::format("{}/{}", folder, end);
+      if (access(candidate.c_str(), R_OK) == 0) found.push_back(std::move(candidate));
+    }
+  }
+  return found;
+}
+
+}  // namespace sonde::binary

@@ -1,0 +1,25 @@
+#pragma once
+
+// The places, besides the usual ones, in which the user asked us to look for files.
+
+#include <string>
+#include <vector>
+
+namespace sonde::binary {
+
+struct Search {
+  std::vector<std::string> folders;
+  bool debuginfod = false;
+
+  bool empty() const { return folders.empty() && !debuginfod; }
+};
+
+// Like an environment variable it holds for the whole process. Set it before other threads start.
+void set_search(Search search);
+const Search& search();
+
+// The files in the folders that could be the one which was at `path`: by its whole path, by ever
+// shorter ends of that, and by build id. The caller must check that one matches.
+std::vector<std::string> find_moved(const std::string& path, const std::string& build_id = {});
+
+}  // namespace sonde::binary

@@ -1,0 +1,99 @@
+#include "query/noise.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "query/metrics.h"
+
+namespace sonde::query {
+namespace {
+
+constexpr double kStandardErrors = 3;
+
+// The two-sided 99% quantile of Student's t. Rounding the degrees of freedom down errs on the safe
+// side.
+double t_quantile(double degrees_of_freedom) {
+  constexpr std::array<std::pair<double, double>, 14> kQuantiles = {{{60, 2.660},
+                                                                     {30, 2.750},
+                                                                     {20, 2.845},
+                                                                     {15, 2.947},
+                                                                     {12, 3.055},
+                                                                     {10, 3.169},
+                                                                     {8, 3.355},
+                                                                     {7, 3.499},
+                                                                     {6, 3.707},
+                                                                     {5, 4.032},
+                                                                     {4, 4.604},
+                                                                     {3, 5.841},
+                                                                     {2, 9.925},
+                                                                     {1, 63.657}}};
+  constexpr double kRoundingError = 1e-9;
+  for (const auto& [degrees, quantile] : kQuantiles) {
+    if (degrees_of_freedom + kRoundingError >= degrees) return quantile;
+  }
+  return kQuantiles.back().second;
+}
+
+double sampling_variance_of_mean(std::span<const Measurement> side) {
+  double sum = 0;
+  for (const Measurement& measurement : side) sum += measurement.sampling_variance;
+  return sum / side.size() / side.size();
+}
+
+double observed_variance_of_mean(std::span<const Measurement> side) {
+  const double mean = mean_of(side);
+  double squares = 0;
+  for (const Measurement& measurement : side) squares += std::pow(measurement.value - mean, 2);
+  return squares / (side.size() - 1) / side.size();
+}
+
+double welch_interval(std::span<const Measurement> before, std::span<const Measurement> after) {
+  const double a = observed_variance_of_mean(before);
+  const double b = observed_variance_of_mean(after);
+  if (a + b == 0) return 0;
+  const double degrees =
+      (a + b) * (a + b) / (a * a / (before.size() - 1) + b * b / (after.size() - 1));
+  return t_quantile(degrees) * std::sqrt(a + b);
+}
+
+}  // namespace
+
+std::optional<double> variance_per_unit(const model::Profile& profile,
+                                        const model::Metric& metric) {
+  if (!is_sampled(metric)) return 0;
+  if (!has_times(profile)) {
+    // Each row is then the sum of an unknown number of samples.
+    const std::uint32_t rate_hz = profile.runs.begin()->rate_hz;
+    if (metric.unit == model::Unit::kEvents || total_of(profile, metric.name) == 0) return 1;
+    if (metric.unit == model::Unit::kNanoseconds && rate_hz != 0) return 1e9 / rate_hz;
+    return std::nullopt;
+  }
+  double sum = 0;
+  double squares = 0;
+  for (const model::SampleTable* table : profile.tables_of(metric.name)) {
+    for (std::size_t row = 0; row < table->size(); ++row) {
+      const model::LocationId leaf = profile.stacks[table->stack[row]].location;
+      if (profile.is_marker(leaf, model::Marker::kUnplaced)) continue;
+      const double value = table->value[row];
+      sum += std::abs(value);
+      squares += value * value;
+    }
+  }
+  return sum == 0 ? 0 : squares / sum;
+}
+
+double mean_of(std::span<const Measurement> measurements) {
+  double sum = 0;
+  for (const Measurement& measurement : measurements) sum += measurement.value;
+  return sum / measurements.size();
+}
+
+double noise_between(std::span<const Measurement> before, std::span<const Measurement> after) {
+  const double sampling = kStandardErrors * std::sqrt(sampling_variance_of_mean(before) +
+                                                      sampling_variance_of_mean(after));
+  if (before.size() < 2 || after.size() < 2) return sampling;
+  return std::max(sampling, welch_interval(before, after));
+}
+
+}  // namespace sonde::query

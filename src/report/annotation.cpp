@@ -1,0 +1,85 @@
+#include "report/annotation.h"
+
+#include <fmt/core.h>
+
+#include "query/tally.h"
+#include "report/cost_rows.h"
+
+namespace sonde::report {
+namespace {
+
+std::string expand_tabs(std::string_view line) {
+  constexpr std::size_t kTabStop = 4;
+  std::string text;
+  for (const char character : line) {
+    if (character == '\t') {
+      text.append(kTabStop - text.size() % kTabStop, ' ');
+    } else {
+      text += character;
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<std::string> SourceFiles::line(const model::SourceFile& file,
+                                             const model::Module& module, std::uint32_t number) {
+  const auto [entry, is_new] = lines_.try_emplace({file.path, file.checksum});
+  std::vector<std::string>& lines = entry->second;
+  if (is_new) {
+    symbolize::SourceText source = symbolize::find_source(file, module, request_.source_map);
+    lines = std::move(source.lines);
+    if (source.problem) notices_.push_back(*source.problem);
+  }
+  if (number == 0 || number > lines.size()) return std::nullopt;
+  return request_.is_text() ? expand_tabs(lines[number - 1]) : lines[number - 1];
+}
+
+std::vector<model::FunctionId> functions_to_annotate(
+    const Subject& subject, const Request& request, const query::StackTree& tree,
+    const std::function<bool(const model::Function&)>& suits, Listing& listing) {
+  constexpr std::size_t kFunctionsOnAScreen = 3;
+  const model::Profile& profile = subject.profile;
+  std::vector<model::FunctionId> functions;
+  if (!request.function.empty()) {
+    const Request by_total{.function = request.function, .order = Order::kTotal};
+    for (const auto& [id, cost] : ranked_functions(
+             subject, by_total, tree, request.most(kFunctionsOnAScreen), listing.omitted)) {
+      functions.push_back(id);
+    }
+    if (functions.empty()) {
+      listing.notices.push_back(fmt::format("'{}' has no samples here.", request.function));
+    }
+    return functions;
+  }
+
+  auto costs = query::tally<model::FunctionId>(
+      tree, [&](model::LocationId location, model::LocationId, auto add) {
+        add(profile.frames_of(location).back().function);
+      });
+  rank(costs, tree.total, {}, costs.size(), [](model::FunctionId id) { return id; });
+  const std::size_t most = request.limit ? request.most(0) : 1;
+  for (const auto& [id, cost] : costs) {
+    if (functions.size() < most && suits(profile.functions[id])) functions.push_back(id);
+  }
+  // If none suits, the attempt to show the hottest says why.
+  if (functions.empty() && !costs.empty()) functions.push_back(costs.front().first);
+  if (!costs.empty() && functions.front() != costs.front().first) {
+    listing.notices.push_back(
+        fmt::format("The hottest function, {}, cannot be shown; --function says why.",
+                    profile.functions[costs.front().first].name));
+  }
+  listing.legend.emplace_back("--function NAME picks another function.");
+  return functions;
+}
+
+Row annotated_row(query::Cost cost, std::int64_t whole, bool hot, const Request& request) {
+  Row row = cost_row(cost, whole, request);
+  if (request.is_text() && cost == query::Cost()) row.cells.assign(row.cells.size(), Cell());
+  append(row.cells, {hot, hot ? ">" : ""});
+  if (hot) row.tone = Tone::kHot;
+  return row;
+}
+
+}  // namespace sonde::report

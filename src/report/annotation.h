@@ -1,0 +1,43 @@
+#pragma once
+
+// What the views of source and of instructions have in common.
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "query/stack_tree.h"
+#include "report/view.h"
+
+namespace sonde::report {
+
+// The sources that a view shows. Each is read once, and what is wrong with it becomes a notice.
+class SourceFiles {
+ public:
+  SourceFiles(const Request& request, std::vector<std::string>& notices)
+      : request_(request), notices_(notices) {}
+
+  // Lines count from 1. In text, tabs become spaces.
+  std::optional<std::string> line(const model::SourceFile& file, const model::Module& module,
+                                  std::uint32_t number);
+
+ private:
+  const Request& request_;
+  std::vector<std::string>& notices_;
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> lines_;
+};
+
+// The functions whose code a view shows: those that the request names, the costliest first. If it
+// names none, the hottest real function that `suits`, or as many as its limit says.
+std::vector<model::FunctionId> functions_to_annotate(
+    const Subject& subject, const Request& request, const query::StackTree& tree,
+    const std::function<bool(const model::Function&)>& suits, Listing& listing);
+
+// A line or an instruction with this share of its function's total is marked.
+inline constexpr double kHotPercent = 10;
+
+// A cost_row() and two cells that say whether it is hot: a flag, and a mark for text.
+Row annotated_row(query::Cost cost, std::int64_t whole, bool hot, const Request& request);
+
+}  // namespace sonde::report

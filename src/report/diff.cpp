@@ -1,0 +1,207 @@
+#include "report/diff.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <span>
+
+#include "base/text.h"
+#include "query/amount.h"
+#include "report/cost_rows.h"
+#include "report/csv.h"
+#include "report/json.h"
+#include "report/overview.h"
+#include "report/text_table.h"
+
+namespace sonde::report {
+namespace {
+
+using query::Change;
+using query::FunctionChange;
+using query::kAfter;
+using query::kBefore;
+
+std::string verdict_on(const Change& change, const model::Metric& metric) {
+  const bool is_time = metric.unit == model::Unit::kNanoseconds;
+  if (change.difference() == 0) return "same";
+  if (!change.noise) return "unknown";
+  if (!change.exceeds_noise()) return "noise";
+  if (change.difference() > 0) return is_time ? "slower" : "more";
+  return is_time ? "faster" : "less";
+}
+
+Cell ratio_of(const Change& change) {
+  return change.before == 0 ? Cell() : Cell(change.after / change.before);
+}
+
+Cell noise_of(const Change& change) {
+  return cell_if(change.noise.has_value(), std::lround(change.noise.value_or(0)));
+}
+
+std::string describe_growth(const Change& change) {
+  if (change.before == 0) return "new";
+  return fmt::format("{:+.1f}%", query::percent(change.difference(), change.before));
+}
+
+std::string describe_method(const Diff& diff) {
+  const bool repeated = std::min(diff.inputs[kBefore].size(), diff.inputs[kAfter].size()) > 1;
+  if (repeated) {
+    return "Noise is Welch's 99% interval over the recordings, which covers the differences from "
+           "run to run, or three standard errors of sampling if that is more.";
+  }
+  std::string method =
+      "Noise is three standard errors of sampling, with samples taken as a Poisson count.";
+  if (!diff.comparison.whole().noise) method = "The inputs do not tell their sampling noise.";
+  if (!query::is_sampled(diff.metric))
+    method = "This metric is exact, so it has no sampling noise.";
+  if (diff.metric.name == "samples") method += " Each count in the input is taken as one sample.";
+  return method +
+         " It does not cover run-to-run noise: for that, give several recordings a side, "
+         "as in 'sonde diff old*.sonde --vs new*.sonde'.";
+}
+
+std::string describe_whole(const Diff& diff) {
+  const Change whole = diff.comparison.whole();
+  const auto amount = [&](double value) {
+    return query::format_amount(value, diff.metric.unit, std::max(whole.before, whole.after));
+  };
+  const std::string text = fmt::format("{}{} ({})", whole.difference() > 0 ? "+" : "",
+                                       amount(whole.difference()), describe_growth(whole));
+  if (!whole.noise || *whole.noise == 0) return text;
+  return fmt::format("{}, {} the noise of {}", text, whole.exceeds_noise() ? "beyond" : "within",
+                     amount(*whole.noise));
+}
+
+// The clearest changes come first: those that exceed their noise by the most.
+std::vector<FunctionChange> ranked_changes(const Diff& diff, const Request& request,
+                                           Change FunctionChange::* value) {
+  const Change whole = diff.comparison.whole();
+  std::vector<FunctionChange> changes = diff.comparison.functions();
+  std::erase_if(changes, [&](const FunctionChange& function) {
+    const Change& change = function.*value;
+    return (change.before == 0 && change.after == 0) ||
+           100 * std::abs(change.difference()) < request.min_percent.value_or(0) * whole.before;
+  });
+  std::ranges::stable_sort(changes, std::greater(), [&](const FunctionChange& function) {
+    const Change& change = function.*value;
+    const double size = std::abs(change.difference());
+    return std::pair(std::max(size - change.noise.value_or(0), 0.0), size);
+  });
+  return changes;
+}
+
+Listing list_changes(const Diff& diff, const Request& request) {
+  const auto value =
+      request.order == Order::kTotal ? &FunctionChange::total : &FunctionChange::self;
+  Listing listing{.columns = {{"before", "Before", Kind::kAmount, 1},
+                              {"after", "After", Kind::kAmount, 1},
+                              {"change", "Change", Kind::kChange},
+                              {"ratio", "Ratio", Kind::kRatio},
+                              {"noise", "Noise", Kind::kAmount, 2, true},
+                              {"exceeds_noise", {}, Kind::kFlag},
+                              {"verdict", "Verdict"},
+                              {"module", "Module", Kind::kText, 3, true},
+                              {"function", "Function", Kind::kName},
+                              {"signature"},
+                              {"inlined_in"}},
+                  .notices = diff.notices};
+  const std::vector<FunctionChange> changes = ranked_changes(diff, request, value);
+  for (const FunctionChange& function :
+       std::span(changes).first(std::min(changes.size(), request.most(kScreenful)))) {
+    const Change& change = function.*value;
+    std::string name =
+        request.is_text() && function.has_namesake ? function.signature : function.name;
+    if (request.is_text() && !function.inlined_in.empty()) name += " in " + function.inlined_in;
+    Row row{.cells = {std::lround(change.before), std::lround(change.after),
+                      std::lround(change.difference()), ratio_of(change), noise_of(change),
+                      cell_if(change.noise.has_value(), change.exceeds_noise()),
+                      verdict_on(change, diff.metric), function.module, name, function.signature,
+                      cell_if(!function.inlined_in.empty(), function.inlined_in)}};
+    if (change.noise && change.exceeds_noise())
+      row.tone = change.difference() > 0 ? Tone::kHot : Tone::kGood;
+    listing.rows.push_back(std::move(row));
+  }
+  listing.omitted = changes.size() - listing.rows.size();
+  return listing;
+}
+
+std::vector<std::string> find_regressions(const Diff& diff) {
+  std::vector<std::string> regressions;
+  if (!diff.fail_above_percent) return regressions;
+  const Change whole = diff.comparison.whole();
+  for (const FunctionChange& function : ranked_changes(diff, {}, &FunctionChange::self)) {
+    if (!query::is_regression(function.self, whole, *diff.fail_above_percent)) continue;
+    regressions.push_back(fmt::format("{}{}{} ({})", function.name,
+                                      function.inlined_in.empty() ? "" : " in ",
+                                      function.inlined_in, describe_growth(function.self)));
+  }
+  if (query::is_regression(whole, whole, *diff.fail_above_percent)) {
+    regressions.push_back(fmt::format("the whole profile ({})", describe_growth(whole)));
+  }
+  return regressions;
+}
+
+void print_opening(const Diff& diff, const Style& style, std::FILE* out) {
+  const Change whole = diff.comparison.whole();
+  for (const query::Side side : {kBefore, kAfter}) {
+    const std::vector<std::string>& inputs = diff.inputs[side];
+    const std::string source =
+        inputs.size() == 1
+            ? "in " + inputs.front()
+            : fmt::format("as the mean of {} recordings, from {}", inputs.size(), inputs.front());
+    print_labelled(side == kBefore ? "Before" : "After",
+                   fmt::format("{} {} {}", diff.metric.name,
+                               query::format_amount(side == kBefore ? whole.before : whole.after,
+                                                    diff.metric.unit),
+                               source),
+                   style, out);
+    print_audit(diff.audits[side], style, out);
+  }
+  if (!diff.filter.empty()) print_labelled("Filter", diff.filter, style, out);
+  print_labelled("Change", describe_whole(diff), style, out);
+  print_notices(diff.notices, style, out);
+}
+
+JsonHead json_head(const Diff& diff, const Request& request, bool failed) {
+  const Change whole = diff.comparison.whole();
+  return {
+      .facts = {{"metric", diff.metric.name},
+                {"unit", std::string(query::unit_name(diff.metric.unit))},
+                {"filter", cell_if(!diff.filter.empty(), diff.filter)},
+                {"compares", request.order == Order::kTotal ? "total" : "self"},
+                {"method", describe_method(diff)},
+                {"before_recordings", std::ssize(diff.inputs[kBefore])},
+                {"after_recordings", std::ssize(diff.inputs[kAfter])},
+                {"before", std::lround(whole.before)},
+                {"after", std::lround(whole.after)},
+                {"change", std::lround(whole.difference())},
+                {"ratio", ratio_of(whole)},
+                {"noise", noise_of(whole)},
+                {"verdict", verdict_on(whole, diff.metric)},
+                {"failed", cell_if(diff.fail_above_percent.has_value(), failed)}},
+      .audits = {{"before_audit", &diff.audits[kBefore]}, {"after_audit", &diff.audits[kAfter]}}};
+}
+
+}  // namespace
+
+std::vector<std::string> print_diff(const Diff& diff, const Request& request, std::FILE* out,
+                                    std::FILE* messages) {
+  Listing listing = list_changes(diff, request);
+  std::vector<std::string> regressions = find_regressions(diff);
+  if (request.format == Format::kJson) {
+    print_json(json_head(diff, request, !regressions.empty()), listing, out);
+  } else if (request.format == Format::kCsv) {
+    print_opening(diff, Style::of(messages), messages);
+    print_notices({describe_method(diff)}, Style::of(messages), messages);
+    print_csv(listing, out);
+  } else {
+    print_opening(diff, request.style, out);
+    listing.legend = {fmt::format("These are {} values. {}",
+                                  request.order == Order::kTotal ? "total" : "self",
+                                  describe_method(diff))};
+    print_text_table(listing, diff.metric.unit, request.style, out);
+  }
+  return regressions;
+}
+
+}  // namespace sonde::report

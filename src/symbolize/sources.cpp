@@ -1,0 +1,155 @@
+#include "symbolize/sources.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MD5.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "binary/debuginfod.h"
+#include "binary/search.h"
+#include "symbolize/module_cache.h"
+
+namespace sonde::symbolize {
+namespace {
+
+// Larger than SQLite in one file, and small enough for one row of a recording.
+constexpr std::int64_t kLargestSource = std::int64_t{12} << 20;
+
+struct FileOnDisk {
+  std::string text;
+  std::int64_t modified_ns = 0;
+};
+
+// Paths come from debug data, so they may name anything, such as a device.
+std::optional<FileOnDisk> read_source(const std::string& path) try {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_size > kLargestSource) {
+    return std::nullopt;
+  }
+  const std::chrono::nanoseconds seconds = std::chrono::seconds(status.st_mtim.tv_sec);
+  return FileOnDisk{InputFile(path).read(0, status.st_size),
+                    seconds.count() + status.st_mtim.tv_nsec};
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+std::string checksum_of(std::string_view text) {
+  return llvm::MD5::hash(llvm::arrayRefFromStringRef(text)).digest().str().str();
+}
+
+// A checkout on another system may differ in its line ends alone.
+bool has_checksum(std::string text, const std::string& checksum) {
+  if (checksum_of(text) == checksum) return true;
+  std::erase(text, '\r');
+  return checksum_of(text) == checksum;
+}
+
+bool is_newer(const FileOnDisk& source, const model::Module& module) {
+  return module.modified_ns != 0 && source.modified_ns > module.modified_ns;
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) {
+    lines.emplace_back(line.substr(0, line.size() - line.ends_with('\r')));
+  }
+  return lines;
+}
+
+std::vector<std::string> places_of(const std::string& path,
+                                   const std::vector<SourceMapping>& mappings) {
+  std::vector<std::string> places;
+  for (const auto& [from, to] : mappings) {
+    const std::string folder = from.empty() || from.ends_with('/') ? from : from + '/';
+    if (path == from) places.push_back(to);
+    if (path.starts_with(folder))
+      places.push_back(fmt::format("{}/{}", to, path.substr(folder.size())));
+  }
+  places.push_back(path);
+  std::ranges::move(binary::find_moved(path), std::back_inserter(places));
+  return places;
+}
+
+SourceText accept(const model::SourceFile& file, std::string_view text, bool doubtful) {
+  SourceText source{lines_of(text)};
+  if (doubtful) {
+    source.problem = fmt::format(
+        "{} is newer than the program, so its lines may not match. Rebuild and record again.",
+        file.path);
+  }
+  return source;
+}
+
+}  // namespace
+
+void stamp_sources(model::Profile& profile) {
+  Table<model::ModuleId, model::SourceFileId> users(profile.files.size());
+  for (const model::Frame& frame : profile.frames) {
+    if (frame.file) users[frame.file] = profile.functions[frame.function].module;
+  }
+  parallel_for(profile.files.size(), [&](std::size_t index) {
+    const model::SourceFileId id(index);
+    model::SourceFile& file = profile.files[id];
+    if (!file.checksum.empty() || !users[id]) return;
+    if (const std::optional<FileOnDisk> source = read_source(file.path)) {
+      file.checksum = checksum_of(source->text);
+      file.newer_than_binary = is_newer(*source, profile.modules[users[id]]);
+    }
+  });
+}
+
+void archive_files(model::Profile& profile) {
+  for (model::SourceFile& file : profile.files) {
+    std::optional<FileOnDisk> source = read_source(file.path);
+    if (source && has_checksum(source->text, file.checksum)) file.text = std::move(source->text);
+  }
+  std::vector<bool> has_code(profile.modules.size());
+  for (const model::Location& location : profile.locations)
+    has_code[location.module.index()] = true;
+  for (const model::ModuleId id : profile.modules.ids()) {
+    model::Module& module = profile.modules[id];
+    if (!has_code[id.index()] || module.kind != model::ModuleKind::kFile || !module.image.empty())
+      continue;
+    // The symbolizer has warned of a module that is missing or has changed.
+    if (const ModuleFile file = open_module(module); file.binary)
+      module.image = read_file(file.binary->path());
+  }
+}
+
+SourceText find_source(const model::SourceFile& file, const model::Module& module,
+                       const std::vector<SourceMapping>& mappings) {
+  if (!file.text.empty()) return accept(file, file.text, file.newer_than_binary);
+  std::string changed;
+  for (const std::string& path : places_of(file.path, mappings)) {
+    const std::optional<FileOnDisk> source = read_source(path);
+    if (!source) continue;
+    if (file.checksum.empty()) return accept(file, source->text, is_newer(*source, module));
+    if (has_checksum(source->text, file.checksum))
+      return accept(file, source->text, file.newer_than_binary);
+    if (changed.empty()) changed = path;
+  }
+  if (const auto path = binary::fetch_source(module.build_id, file.path)) {
+    if (const auto source = read_source(*path)) return accept(file, source->text, false);
+  }
+  if (changed.empty()) {
+    return {
+        .problem = fmt::format(
+            "The source {} was not found. If it has moved, give --source-map OLD=NEW.", file.path)};
+  }
+  return {.problem = fmt::format(
+              "{} has changed since the program was built and recorded, so its text is not shown. "
+              "Give --source-map OLD=NEW for the old text, or rebuild and record again.",
+              changed)};
+}
+
+}  // namespace sonde::symbolize
