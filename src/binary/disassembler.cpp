@@ -13,10 +13,19 @@
 #include <llvm/MC/TargetRegistry.h>
 
 #include "base/error.h"
+#include "base/hash_index.h"
 #include "binary/isa/description.h"
 
 namespace sonde::binary {
 namespace {
+
+constexpr std::size_t kRecentInstructions = 8192;
+
+struct Recent {
+  std::optional<std::uint64_t> word;
+  std::uint64_t size = 0;
+  llvm::MCInst inst = llvm::MCInst();
+};
 
 bool lists(std::string_view words, llvm::StringRef word) {
   return llvm::is_contained(llvm::split(words, ' '), word);
@@ -66,6 +75,21 @@ struct Disassembler::State {
     const auto status = decoder->getInstruction(inst, size, llvm::arrayRefFromStringRef(code),
                                                 address, llvm::nulls());
     return status == llvm::MCDisassembler::Fail ? 0 : size;
+  }
+
+  // LLVM tries many tables for each MIPS instruction, and a few thousand words make up most code.
+  std::uint64_t read_or_recall(std::string_view code, std::uint64_t address, llvm::MCInst& inst) {
+    if (!target.is_mips() || code.size() < isa.shortest_instruction)
+      return read(code, address, inst);
+    if (recent.empty()) recent.resize(kRecentInstructions);
+    const std::uint64_t word = target.read(code, 0, isa.shortest_instruction);
+    Recent& entry = recent[mix_hash(word, 0) % kRecentInstructions];
+    if (entry.word != word) {
+      entry = {word};
+      entry.size = read(code, address, entry.inst);
+    }
+    inst = entry.inst;
+    return entry.size;
   }
 
   const std::vector<const Rule*>& rules_for(unsigned opcode) {
@@ -121,6 +145,7 @@ struct Disassembler::State {
       backend.createMCInstrAnalysis(instruction_info.get())};
   std::unique_ptr<llvm::MCInstPrinter> printer{
       backend.createMCInstPrinter(triple, 0, *assembly_info, *instruction_info, *register_info)};
+  std::vector<Recent> recent;
   std::vector<Register> registers;  // by LLVM's number
   std::vector<std::optional<std::vector<const Rule*>>> rules_by_opcode{
       instruction_info->getNumOpcodes()};
@@ -132,7 +157,7 @@ Disassembler::~Disassembler() = default;
 Instruction Disassembler::decode(std::string_view code, std::uint64_t address) {
   llvm::MCInst inst;
   Instruction out{.address = address};
-  out.size = state_->read(code, address, inst);
+  out.size = state_->read_or_recall(code, address, inst);
   if (out.size == 0) {
     out.size = std::min<std::size_t>(state_->isa.shortest_instruction, code.size());
     out.flow = Flow::kInvalid;

@@ -8,9 +8,12 @@ namespace {
 
 auto alias_rank(const Symbol& alias) {
   const std::string_view name = alias.symbol;
+  // Of static functions that the compiler merged, the first in the table is the one that it kept.
+  const std::string_view spelling = alias.source == 0 ? name : "";
   return std::tuple(alias.kind != FunctionKind::kStub, alias.untyped, alias.size == 0,
-                    name.ends_with(".localalias"), alias.binding == Binding::kLocal,
-                    name.find_first_not_of('_'), alias.outdated, alias.binding, name.size(), name);
+                    name.ends_with(".localalias"), name.find_first_not_of('_'),
+                    alias.binding == Binding::kLocal, alias.outdated, alias.binding,
+                    spelling.size(), spelling);
 }
 
 // The best alias at each address, but no label within a function.
@@ -66,7 +69,7 @@ bool is_better_alias(const Symbol& a, const Symbol& b) { return alias_rank(a) < 
 
 FunctionTable::FunctionTable(const Format& format) : symbols_(format.symbols()) {
   std::erase_if(symbols_, [&](const Symbol& row) { return !format.layout().is_code(row.address); });
-  std::sort(symbols_.begin(), symbols_.end(), [](const Symbol& a, const Symbol& b) {
+  std::stable_sort(symbols_.begin(), symbols_.end(), [](const Symbol& a, const Symbol& b) {
     return a.address != b.address ? a.address < b.address : is_better_alias(a, b);
   });
   functions_ = choose_symbols(symbols_);

@@ -31,28 +31,37 @@ void add_called(const SiteLists& lists, const std::vector<AddressRange>& gaps,
   called.erase(std::ranges::unique(called).begin(), called.end());
 }
 
+// Takes out the inferred routines that are called in their middle, and gives their code.
+std::vector<AddressRange> take_misjudged(const std::vector<std::uint64_t>& called,
+                                         std::vector<Routine>& routines, SiteLists& sites) {
+  std::vector<AddressRange> taken;
+  for (std::size_t index = routines.size(); index-- > 0 && !routines[index].function;) {
+    const auto next = std::ranges::upper_bound(called, routines[index].entry());
+    if (next == called.end() || !routines[index].contains(*next)) continue;
+    taken.push_back(routines[index].parts.front());
+    std::swap(routines[index], routines.back());
+    std::swap(sites[index], sites.back());
+    routines.pop_back();
+    sites.pop_back();
+  }
+  return taken;
+}
+
 void add_routines_of_gaps(const binary::Binary& binary, const std::vector<AddressRange>& gaps,
                           std::vector<Routine>& routines, SiteLists& sites) {
   binary::Disassembler disassembler(binary.target());
   std::vector<std::uint64_t> called = {binary.layout().entry};
   add_called(sites, gaps, called);
-  std::vector<Routine> found;
-  SiteLists found_sites;
   for (int round = 0; round < kMostRoundsOverGaps; ++round) {
-    found.clear();
-    for (const AddressRange& gap : gaps) {
-      std::ranges::move(split_gap(binary, disassembler, gap, called), std::back_inserter(found));
+    std::vector<Routine> found;
+    for (const AddressRange& code : round == 0 ? gaps : take_misjudged(called, routines, sites)) {
+      std::ranges::move(split_gap(binary, disassembler, code, called), std::back_inserter(found));
     }
-    found_sites = find_sites(binary, found);
+    SiteLists found_sites = find_sites(binary, found);
     add_called(found_sites, gaps, called);
-    const auto is_entry = [&](std::uint64_t address) {
-      return !binary::range_at(gaps, address) ||
-             std::ranges::binary_search(found, address, {}, &Routine::entry);
-    };
-    if (std::ranges::all_of(called, is_entry)) break;
+    std::ranges::move(found, std::back_inserter(routines));
+    std::ranges::move(found_sites, std::back_inserter(sites));
   }
-  std::ranges::move(found, std::back_inserter(routines));
-  std::ranges::move(found_sites, std::back_inserter(sites));
 }
 
 void warn_of_foreign_code(const binary::Binary& binary, std::vector<std::string>& warnings) {

@@ -55,6 +55,7 @@ Tracer::Tracer(const binary::Binary& binary, const Routine& routine,
 }
 
 std::optional<std::size_t> Tracer::index_at(std::uint64_t address) const {
+  if (!routine_.contains(address)) return std::nullopt;
   const auto found = std::ranges::lower_bound(code_, address, {}, &Instruction::address);
   if (found == code_.end() || found->address != address) return std::nullopt;
   return found - code_.begin();

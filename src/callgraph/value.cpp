@@ -29,43 +29,32 @@ std::vector<Value> ValueJoiner::members(const Value& value) const {
   return {Value::of(value.kind, value.number)};
 }
 
-bool ValueJoiner::is_address(const Value& member) const {
-  return member.kind == Kind::kImport || image_.contains(member.number);
+// Other constants are not worth a choice: a counter would make a new one on each round of a loop.
+bool ValueJoiner::holds_addresses(const Value& value) const {
+  return value.kind == Kind::kImport || value.kind == Kind::kChoice ||
+         (value.kind == Kind::kConstant && image_.contains(value.number));
 }
 
 Value ValueJoiner::join(const Value& a, const Value& b) {
   if (a.stale != b.stale) return a.stale ? b : a;
   Value joined = a;
-  if (a.kind == b.kind && a.number == b.number) {
-    joined.open = a.open || b.open;
-    return joined;
+  joined.open = a.open || b.open;
+  if (a.kind == b.kind && a.number == b.number) return joined;
+  if (a.stale || (!holds_addresses(a) && !holds_addresses(b))) return {.stale = a.stale};
+  if (holds_addresses(a) && holds_addresses(b)) {
+    std::vector<Value> all;
+    std::ranges::set_union(members(a), members(b), std::back_inserter(all));
+    if (all.size() <= kMostChoices) return choice_of(std::move(all), joined.open);
   }
-  const std::vector<Value> from_a = members(a);
-  const std::vector<Value> from_b = members(b);
-  std::vector<Value> all;
-  std::ranges::set_union(from_a, from_b, std::back_inserter(all));
-  // Counters would otherwise make a new choice on each round of a loop.
-  const bool dropped = std::erase_if(all, [&](const Value& one) { return !is_address(one); }) > 0;
-  if (all.size() > kMostChoices) {
-    joined.open = true;
-    return joined;
-  }
-  joined =
-      choice_of(std::move(all), a.open || b.open || from_a.empty() || from_b.empty() || dropped);
-  joined.stale = a.stale;
+  joined = holds_addresses(a) ? a : b;
+  joined.open = true;
   return joined;
 }
 
 Value ValueJoiner::choice_of(std::vector<Value> members, bool open) {
-  if (members.empty()) return {};
-  Value value = members.front();
-  if (members.size() > 1) {
-    const auto [row, is_new] = choice_numbers_.try_emplace(std::move(members), choices_.size());
-    if (is_new) choices_.push_back(&row->first);
-    value = Value::of(Kind::kChoice, row->second);
-  }
-  value.open = open;
-  return value;
+  const auto [row, is_new] = choice_numbers_.try_emplace(std::move(members), choices_.size());
+  if (is_new) choices_.push_back(&row->first);
+  return {.kind = Kind::kChoice, .open = open, .number = row->second};
 }
 
 }  // namespace sonde::callgraph

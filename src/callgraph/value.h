@@ -43,7 +43,7 @@ class ValueJoiner {
   std::vector<Value> members(const Value& value) const;
 
  private:
-  bool is_address(const Value& member) const;
+  bool holds_addresses(const Value& value) const;
   Value choice_of(std::vector<Value> members, bool open);
 
   binary::AddressRange image_;

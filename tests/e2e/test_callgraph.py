@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+import gmon_files
 from harness import M32, PROGRAMS, program, run
 
 CALLS = "callgraph/calls.c"
@@ -21,7 +22,8 @@ TARGETS = [
     "aarch64-linux-gnu-gcc -fPIC -shared -fno-plt -mbranch-protection=standard",
     "riscv64-linux-gnu-gcc", "riscv64-linux-gnu-gcc -mno-relax -fPIC -shared",
     "riscv64-linux-gnu-gcc -Os -fno-pic -no-pie",
-    MIPS, f"{MIPS} {JALR}", f"{MIPS} {JALR} -O0", f"{MIPS} {JALR} -Os", f"{MIPS} {JALR} -O3 -static",
+    MIPS, f"{MIPS} {JALR}", f"{MIPS} {JALR} -O0", f"{MIPS} {JALR} -Os",
+    f"{MIPS} {JALR} -O3 -static",
     f"{MIPS} {JALR} -pg", f"{MIPS} {JALR} -mxgot -fPIC -shared", f"{MIPS} -fno-pic -no-pie -mplt",
     f"{MIPS} {JALR} -mips2 -mbranch-likely {NO_LIBC}", f"{MIPS} {JALR} -EL {NO_LIBC}",
     f"{MIPS} {JALR} -mips32r6 {NO_LIBC}", f"{MIPS} -mips32r6 -mcompact-branches=always {NO_LIBC}",
@@ -154,6 +156,30 @@ def test_all_formats_hold_the_same_graph(sonde):
     assert "shapes::measure(shapes::Shape const&)\n    indirect [indirect]\n" in text
 
 
+@pytest.mark.parametrize("target", ["x86-64", "mips", "aarch64"])
+def test_a_gmon_file_marks_what_ran(sonde, target):
+    run_once = gmon_files.profile(CALLS, target)
+    binary, profile = run_once.binary, run_once.path
+    marks = {(caller, callee): seen for caller, callee, _, seen in rows(sonde, binary, profile)}
+    for arc in [("main", "loop"), ("loop", "tail_caller"), ("tail_caller", "alpha"),
+                ("through_pointer", "[indirect]")]:
+        assert marks[arc] == "ran", arc
+    for arc in [("main", "tail_to_import"), ("with_cold_half", "delta"), ("complain", "puts")]:
+        assert marks[arc] == "unseen", arc
+    unseen = sonde("callgraph", binary, profile).stdout.partition("not seen to run:")[2].split()
+    assert {"never_called", "huge_frame"} <= set(unseen) and "loop" not in unseen
+
+
+def test_a_recording_marks_what_ran(sonde):
+    binary = program(CALLS)
+    recording, _ = sonde.record(binary, 10_000_000, flags=["--rate", "5000"])
+    marks = {(caller, callee): seen for caller, callee, _, seen in rows(sonde, binary, recording)}
+    assert marks["main", "loop"] == marks["loop", "atol"] == marks["loop", "recursive"] == "ran"
+    assert marks["main", "tail_to_import"] == marks["with_cold_half", "abort"] == "unseen"
+    other_build = sonde("callgraph", program(CALLS, "-O1"), recording, status=1)
+    assert "no samples in this build" in other_build.stderr
+
+
 def test_odd_symbols_stay_text(sonde, tmp_path):
     odd = 'a"b\\c\td\x1b[31m&lt;'
     run("objcopy", f"--redefine-sym=alpha={odd}", program(CALLS), tmp_path / "app")
@@ -176,7 +202,8 @@ def test_bad_input_is_explained(sonde, tmp_path):
     for arguments, status, cause in [
         (["gone"], 1, "No such file"), (["script"], 1, "not an executable"),
         (["half"], 1, "cut short"), (["sparc"], 1, "CPU"), (["calls.o"], 1, "object file"),
-        (["calls.debug"], 1, "debug file"), (["--from", "nobody", binary], 1, "no function 'nobody'"),
+        (["calls.debug"], 1, "debug file"),
+        (["--from", "nobody", binary], 1, "no function 'nobody'"),
         ([], 2, "name the program"), (["--depth", "2", binary], 2, "add --from or --to"),
     ]:
         done = sonde("callgraph", *arguments, status=status)

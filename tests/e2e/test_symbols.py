@@ -146,7 +146,8 @@ def test_plt_entries_are_named_as_objdump_names_them(compiler, flags):
     stubs = {int(address, 16) + within: name for within in (0, 5)
              for address, name in re.findall(r"^(\w+) <(\w+@plt)>:", listing, re.M)}
     assert "puts@plt" in stubs.values()
-    assert {address: frames[0].name for address, frames in symbolize(binary, stubs).items()} == stubs
+    found = symbolize(binary, stubs)
+    assert {address: frames[0].name for address, frames in found.items()} == stubs
 
 
 @pytest.mark.parametrize("flags", ["-static", f"-static {M32}"])
@@ -238,7 +239,8 @@ def test_a_damaged_binary_gives_frames_and_no_noise(tmp_path, compiler, flags):
     for _ in range(60):
         damaged = bytearray(whole[:dice.choice([None] * 5 + [dice.randrange(len(whole))])])
         for _ in range(dice.choice([3, 30, 300])):
-            damaged[dice.randrange(len(damaged))] = dice.choice([0, 0x7f, 0xff, dice.randrange(256)])
+            byte = dice.choice([0, 0x7f, 0xff, dice.randrange(256)])
+            damaged[dice.randrange(len(damaged))] = byte
         (tmp_path / "damaged").write_bytes(damaged)
         done = run(BUILD / "tests/symbolize", tmp_path / "damaged",
                    input="\n".join(map(hex, addresses)))
