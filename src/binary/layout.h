@@ -17,6 +17,7 @@ struct Target {
   bool big_endian = false;
   unsigned word_size = 8;  // of a pointer: 4 for x32 and n32, whose registers are wider
   bool mips_r6 = false;
+  bool windows = false;
 
   bool is_x86() const { return isa == Isa::kI386 || isa == Isa::kAmd64; }
   bool is_mips() const { return isa == Isa::kMips32 || isa == Isa::kMips64; }
@@ -71,6 +72,7 @@ struct Layout {
   bool cut_short = false;  // the file ends before what its headers describe
   std::string build_id;    // in hex; empty if it has none
   std::uint64_t entry = 0;
+  std::uint64_t image_base = 0;  // the address of a PE file's headers
   // What code that has no pc-relative loads reaches its slots from: gp on MIPS, ebx on i386.
   std::uint64_t slot_base = 0;
   std::string_view foreign_isa;   // such as "microMIPS", if some of the code is in it

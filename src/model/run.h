@@ -57,6 +57,12 @@ using RunId = Id<Run>;
 
 // All times in a profile are nanoseconds since the start of their run.
 
+// These numbers are stored in recordings.
+enum class ProcessRole : std::uint8_t {
+  kProgram = 0,
+  kWineService = 1,  // wineserver and the programs that Wine runs for itself
+};
+
 // One program image: a process that calls exec has a row for each program.
 struct Process {
   RunId run;
@@ -67,6 +73,7 @@ struct Process {
   std::string abi;  // such as "x86-64" or "i386"; empty if unknown
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
+  ProcessRole role = ProcessRole::kProgram;
 
   bool operator==(const Process&) const = default;
 };

@@ -56,6 +56,7 @@ template <> inline constexpr auto kFields<model::Process> = std::tuple{
     Field{6, &model::Process::abi},
     Field{7, &model::Process::start_ns},
     Field{8, &model::Process::end_ns},
+    Field{9, &model::Process::role},
 };
 
 template <> inline constexpr auto kFields<model::Thread> = std::tuple{
