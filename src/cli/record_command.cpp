@@ -5,8 +5,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/symbol_options.h"
 #include "import/load.h"
 #include "record/child.h"
+#include "record/job.h"
 #include "record/record.h"
 #include "report/report.h"
 
@@ -30,18 +32,24 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
   std::optional<std::int64_t> rate;
   Options options("record", kHelp);
   options.stop_at_first_operand();
-  options.text("-o,--output", "FILE", settings.output, "Write here, not to COMMAND.N.sonde");
+  options.text(
+      "-o,--output", "FILE", settings.output,
+      "Write here, not to COMMAND.N.sonde; %r is the MPI rank, %h the host and %p a process id");
   options.flag("--force", settings.force, "Replace FILE if it exists");
   options.integer(
       "--rate", "HZ", 1, record::kMaxRateHz, rate,
       fmt::format("Samples in a second of CPU time (default: {})", record::kDefaultRateHz));
   options.number("--duration", "SECONDS", 0.001, kLongestDuration, settings.duration_seconds,
                  "End the recording after this time; the program runs on");
+  options.flag("--archive", settings.archive, "Put the binaries and sources into the recording");
   options.flag("--quiet", quiet, "Print no summary");
+  const SymbolOptions symbols(options);
   const std::optional<Arguments> command = options.parse(arguments);
   if (!command) return std::nullopt;
   if (command->empty()) throw UsageError("name a command to run, as in: sonde record ./app");
+  symbols.apply();
   settings.command = *command;
+  settings.output = record::expand_name(settings.output);
   settings.rate_hz = rate.value_or(record::kDefaultRateHz);
   return settings;
 }

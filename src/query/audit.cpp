@@ -14,6 +14,7 @@ constexpr std::int64_t kSecondNs = 1'000'000'000;
 struct Walk {
   bool cut = false;
   bool unplaced = false;
+  bool start_up = false;      // measured and placed, but by no sample
   model::ModuleId outermost;  // the module of the outermost frame that is code
 };
 
@@ -25,6 +26,7 @@ Table<Walk, model::StackId> walks_of(const model::Profile& profile) {
     if (profile.modules[module].kind == model::ModuleKind::kMarkers) {
       walk.cut |= profile.is_marker(stack.location, model::Marker::kCutStack);
       walk.unplaced |= profile.is_marker(stack.location, model::Marker::kUnplaced);
+      walk.start_up |= profile.is_marker(stack.location, model::Marker::kStartUp);
     } else if (!walk.outermost) {
       walk.outermost = module;
     }
@@ -69,7 +71,7 @@ void Audit::add_samples(const model::Profile& profile) {
       const std::int64_t value = table.value[row];
       sum.value += value;
       if (walk.unplaced) continue;
-      ++sum.samples;
+      if (!walk.start_up) ++sum.samples;
       if (!is_cpu) continue;
       placed_by_thread[table.thread[row]] += value;
       if (!walk.cut) continue;

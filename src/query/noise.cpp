@@ -74,7 +74,10 @@ std::optional<double> variance_per_unit(const model::Profile& profile,
   for (const model::SampleTable* table : profile.tables_of(metric.name)) {
     for (std::size_t row = 0; row < table->size(); ++row) {
       const model::LocationId leaf = profile.stacks[table->stack[row]].location;
-      if (profile.is_marker(leaf, model::Marker::kUnplaced)) continue;
+      if (profile.is_marker(leaf, model::Marker::kUnplaced) ||
+          profile.is_marker(leaf, model::Marker::kStartUp)) {
+        continue;
+      }
       const double value = table->value[row];
       sum += std::abs(value);
       squares += value * value;

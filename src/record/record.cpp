@@ -16,6 +16,7 @@
 #include "record/recording.h"
 #include "record/signal_relay.h"
 #include "store/writer.h"
+#include "symbolize/sources.h"
 
 namespace sonde::record {
 namespace {
@@ -98,6 +99,8 @@ Result record(const Settings& settings) {
     // Naming the code may take long, and the samples should be safe by then.
     writer.append(recording.profile());
     recording.symbolize();
+    symbolize::stamp_sources(recording.profile());
+    if (settings.archive) symbolize::archive_files(recording.profile());
     writer.finish(recording.profile());
     result.is_whole = true;
   } catch (const std::exception& error) {

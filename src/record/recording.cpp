@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "record/clock.h"
+#include "record/job.h"
 
 namespace sonde::record {
 
@@ -16,6 +17,7 @@ Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()) {
   uname(&system);
   profile_.runs.add({.command = settings.command,
                      .host = system.nodename,
+                     .rank = rank_in_job(),
                      .rate_hz = settings.rate_hz,
                      .start_unix_ns = *read_clock(CLOCK_REALTIME)});
 }

@@ -16,6 +16,7 @@ struct Settings {
   std::vector<std::string> command;
   std::string output;  // empty: COMMAND.N.sonde
   bool force = false;
+  bool archive = false;
   std::uint32_t rate_hz = kDefaultRateHz;
   EngineChoice engine = EngineChoice::kAuto;
   std::optional<double> duration_seconds;

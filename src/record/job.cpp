@@ -1,0 +1,53 @@
+#include "record/job.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <cstdlib>
+
+#include "base/error.h"
+
+namespace sonde::record {
+namespace {
+
+std::optional<std::string> replacement_of(std::string_view code) {
+  if (code == "%%") return "%";
+  if (code == "%p") return std::to_string(getpid());
+  if (code == "%h") {
+    utsname system{};
+    uname(&system);
+    return system.nodename;
+  }
+  if (code != "%r") return std::nullopt;
+  if (const auto rank = rank_in_job()) return std::to_string(*rank);
+  throw UsageError(
+      "-o has %r, but there is no rank; start sonde through mpirun or srun, or use %p");
+}
+
+}  // namespace
+
+std::optional<std::uint32_t> rank_in_job() {
+  // Slurm's comes last, since under an mpirun within a batch job it is the same for many ranks.
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    const char* value = std::getenv(name);
+    const std::string_view text = value ? value : "";
+    std::uint32_t rank = 0;
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), rank);
+    if (error == std::errc() && stop == text.end()) return rank;
+  }
+  return std::nullopt;
+}
+
+std::string expand_name(std::string_view pattern) {
+  constexpr std::size_t kCodeSize = 2;
+  std::string name;
+  while (!pattern.empty()) {
+    const std::optional<std::string> replacement = replacement_of(pattern.substr(0, kCodeSize));
+    name += replacement ? std::string_view(*replacement) : pattern.substr(0, 1);
+    pattern.remove_prefix(replacement ? kCodeSize : 1);
+  }
+  return name;
+}
+
+}  // namespace sonde::record
