@@ -1,5 +1,6 @@
 #include "binary/names.h"
 
+#include <cxxabi.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
@@ -17,7 +18,7 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 // The demanglers recurse, so a symbol without a bound could overflow the stack.
 constexpr std::size_t kLongestMangledSymbol = std::size_t{16} * 1024;
 
-// Takes over a string that LLVM allocated.
+// Takes over a string that a demangler allocated.
 std::string adopt(char* text) {
   std::string copy = text ? text : "";
   std::free(text);
@@ -103,18 +104,10 @@ std::string demangle_in_full(std::string_view symbol) {
   if (!is_mangled(symbol)) return std::string(symbol);
   const std::size_t stub = std::min(symbol.find('@'), symbol.size());
   if (auto name = demangle_rust(symbol.substr(0, stub))) return name->append(symbol.substr(stub));
-  const std::size_t dot = std::min(symbol.find('.'), stub);
-  std::string name = adopt(llvm::itaniumDemangle(symbol.substr(0, dot)));
+  // The C++ library's demangler is that of binutils. LLVM's spells templates in another way.
+  const std::string terminated(symbol.substr(0, stub));
+  std::string name = adopt(abi::__cxa_demangle(terminated.c_str(), nullptr, nullptr, nullptr));
   if (name.empty()) return std::string(symbol);
-  for (std::size_t at = dot; at < stub;) {
-    std::size_t next = symbol.find('.', at + 1);
-    while (next < stub - 1 && std::isdigit(static_cast<unsigned char>(symbol[next + 1]))) {
-      next = symbol.find('.', next + 1);
-    }
-    next = std::min(next, stub);
-    name.append(" [clone ").append(symbol.substr(at, next - at)).append("]");
-    at = next;
-  }
   return name.append(symbol.substr(stub));
 }
 

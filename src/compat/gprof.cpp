@@ -1,13 +1,18 @@
 #include "compat/gprof.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "callgraph/call_graph.h"
 #include "compat/gprof_options.h"
+#include "gmon/format.h"
 #include "gmon/writer.h"
 #include "gprof/program.h"
 
@@ -56,6 +61,23 @@ Examples:
 )";
 
 void warn(const std::string& text) { fmt::print(stderr, "sonde: warning: {}\n", printable(text)); }
+
+// The two commonest slips: a forgotten program, and a run that left no profile.
+void check_operands(const GprofRequest& request) {
+  if (access(request.program.c_str(), F_OK) != 0 ||
+      InputFile(request.program).read(0, gmon::kMagic.size()) == gmon::kMagic) {
+    throw Error(
+        "found no program at {}; name the program first, as in 'sonde gprof ./app gmon.out'",
+        request.program);
+  }
+  for (const std::string& path : request.profiles) {
+    if (access(path.c_str(), F_OK) == 0) continue;
+    throw Error(
+        "cannot read {}: {}; a program that is built with -pg writes it into its working "
+        "folder when it exits normally",
+        path, errno_text(errno));
+  }
+}
 
 void print_file_info(const std::string& path, const gmon::File& file) {
   const auto print_count = [](std::size_t count, std::string_view kind) {
@@ -132,7 +154,14 @@ void print_listings(const GprofRequest& request, const gprof::Tally& tally) {
   fmt::print("{}", join(listings, "\f\n"));
 }
 
-void report(const GprofRequest& request, const gprof::Program& program) {
+void report(const GprofRequest& request) {
+  check_operands(request);
+  const gprof::Program program(request.program);
+  if (request.file_info) {
+    for (const std::string& path : request.profiles) print_file_info(path, program.read(path));
+    return;
+  }
+
   const gmon::Data sum = read_sum(program, request.profiles);
   for (const model::Warning& warning : program.warnings(sum)) {
     warn(warning.cause + " " + warning.remedy);
@@ -154,10 +183,8 @@ int run_gprof(const std::vector<std::string>& arguments) {
     fmt::print("{}", kHelp);
   } else if (request.version) {
     fmt::print("gprof (sonde) {}\n", SONDE_VERSION);
-  } else if (const gprof::Program program(request.program); request.file_info) {
-    for (const std::string& path : request.profiles) print_file_info(path, program.read(path));
   } else {
-    report(request, program);
+    report(request);
   }
   return 0;
 }

@@ -97,6 +97,12 @@ def test_a_failed_sum_keeps_the_old_one(sonde, tmp_path):
     assert (tmp_path / "gmon.sum").read_bytes() == profile().path.read_bytes()
 
 
+def test_a_missing_file_says_how_one_comes_about(sonde):
+    assert "exits normally" in sonde("gprof", profile().binary, status=1).stderr
+    assert "name the program" in sonde("gprof", status=1).stderr
+    assert "name the program" in sonde("gprof", profile().path, status=1).stderr
+
+
 def test_each_half_asks_for_the_other(sonde):
     assert "name its program too" in sonde("report", profile().path, status=1).stderr
     assert "is a program, not a profile" in sonde("report", profile().binary, status=1).stderr

@@ -158,6 +158,12 @@ def test_names_are_demangled_unless_that_is_turned_off(sonde):
         assert list(flat_rows(sonde("gprof", *options, made.binary, made.path).stdout)) == [name]
 
 
+def test_templates_are_spelt_as_gprof_does(sonde):
+    made = profile("counted_clones.cpp")
+    [name] = (name for name in flat_rows(made.gprof(made.binary, made.path)) if "draw" in name)
+    assert name in flat_rows(sonde("gprof", made.binary, made.path).stdout)
+
+
 def test_a_link_named_gprof_has_gprofs_defaults(sonde, tmp_path, busy):
     (tmp_path / "gprof").symlink_to(SONDE)
     (tmp_path / "a.out").symlink_to(busy.binary)

@@ -10,6 +10,14 @@ __attribute__((noipa)) void area(int rounds) {
   for (int i = 0; i < rounds; ++i) sink = sink + i;
 }
 
+template <typename Inner>
+struct Box {};
+
+template <typename Shape>
+__attribute__((noipa)) int draw(const Shape& /*shape*/) {
+  return 1;
+}
+
 }  // namespace shapes
 
 extern "C" {
@@ -37,5 +45,5 @@ __attribute__((noipa)) void outer(int rounds) {
 
 int main() {
   for (int round = 0; round < 7; ++round) outer(1000);
-  return 0;
+  return shapes::draw(shapes::Box<shapes::Box<int>>()) - 1;
 }
