@@ -10,7 +10,8 @@ sonde_unit_tests(binary)
 sonde_unit_tests(symbolize)
 sonde_fuzzer(binary USES callgraph)
 sonde_unit_tests(store)
-sonde_unit_tests(gmon USES import)
+sonde_unit_tests(gmon USES gprof)
+sonde_unit_tests(import)
 
 sonde_fuzzer(recording USES store)
 sonde_fuzzer(gmon USES gmon)
@@ -20,6 +21,12 @@ add_executable(symbolize EXCLUDE_FROM_ALL tools/symbolize.cpp)
 set_target_properties(symbolize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(symbolize PRIVATE sonde_symbolize)
 add_dependencies(sonde_tests symbolize)
+
+# Writes recordings of any size, for the tests and benchmarks of the loader.
+add_executable(make_recording EXCLUDE_FROM_ALL tools/make_recording.cpp)
+set_target_properties(make_recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(make_recording PRIVATE sonde_store)
+add_dependencies(sonde_tests make_recording)
 
 # The system's interpreter, since that is the one for which pytest is installed as a package.
 add_test(NAME e2e

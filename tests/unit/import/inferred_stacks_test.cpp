@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "gprof/analysis.h"
-
 namespace sonde::import {
 namespace {
 
@@ -25,17 +23,6 @@ TEST(InferredStacks, StayFewInALadderAndKeepAllTime) {
     ASSERT_NEAR(sum, 1, 1e-9);
   }
   EXPECT_LT(profile.stacks.size(), 500'000U);
-}
-
-TEST(GprofAnalysis, FindsACycleLongerThanAnyStack) {
-  constexpr std::size_t kLength = 200'000;
-  gprof::Tally tally{.symbols = Table<gprof::Symbol>(kLength, {.samples = 1})};
-  for (std::size_t from = 0; from < kLength; ++from) {
-    tally.calls.push_back({gprof::SymbolId(from), gprof::SymbolId((from + 1) % kLength), 1});
-  }
-  const gprof::Analysis analysis = gprof::analyse(tally, {});
-  ASSERT_EQ(analysis.cycles.size(), 1U);
-  EXPECT_EQ(analysis.cycles[gprof::CycleId(0)].measured.self, kLength);
 }
 
 }  // namespace
