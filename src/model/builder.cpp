@@ -31,6 +31,11 @@ bool same(const Location& a, const Location& b) {
 std::uint64_t hash(const Stack& row) { return mix_hash(row.caller.index(), row.location.index()); }
 bool same(const Stack& a, const Stack& b) { return a == b; }
 
+std::uint64_t hash(const Resource& row) {
+  return mix_hash(hash_text(row.name), row.size + row.address);
+}
+bool same(const Resource& a, const Resource& b) { return a == b; }
+
 }  // namespace
 
 template <typename Row>
@@ -74,6 +79,10 @@ LocationId Builder::marker(Marker marker) {
 
 StackId Builder::stack(StackId caller, LocationId location) {
   return intern(profile_.stacks, stacks_, Stack{caller, location});
+}
+
+ResourceId Builder::resource(const Resource& resource) {
+  return intern(profile_.resources, resources_, resource);
 }
 
 void Builder::set_frames(LocationId location, std::span<const Frame> frames) {

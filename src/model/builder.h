@@ -24,6 +24,7 @@ class Builder {
   LocationId location(ModuleId module, std::uint64_t address);
   LocationId marker(Marker marker);
   StackId stack(StackId caller, LocationId location);
+  ResourceId resource(const Resource& resource);
 
   // Symbolizes a location. The innermost inlined function comes first.
   void set_frames(LocationId location, std::span<const Frame> frames);
@@ -46,6 +47,7 @@ class Builder {
   Index<Function> functions_;
   Index<Location> locations_;
   Index<Stack> stacks_;
+  Index<Resource> resources_;
 };
 
 }  // namespace sonde::model

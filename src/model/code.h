@@ -36,6 +36,8 @@ enum class Marker : std::uint8_t {
   kOmittedFrames = 1,  // the middle of a stack past the depth limit
   kUnplaced = 2,       // time that was measured, but that no sample placed
   kStartUp = 3,        // exec and dynamic loading, before anything can sample
+  kTracing = 4,        // the leaf of CPU time that went into tracing a call
+  kReady = 5,          // elapsed time in which a thread waited for a CPU
 };
 
 struct SourceFile {

@@ -23,12 +23,14 @@ class Renumbering {
 };
 
 struct NewIds {
+  Renumbering<Process> process;
   Renumbering<Thread> thread;
   Renumbering<Module> module;
   Renumbering<SourceFile> file;
   Renumbering<Function> function;
   Renumbering<Location> location;
   Renumbering<Stack> stack;
+  Renumbering<Resource> resource;
 };
 
 }  // namespace
@@ -47,6 +49,7 @@ class Merger::Sum {
     for (const Stack& stack : part.stacks) {
       ids.stack.add(builder_.stack(ids.stack(stack.caller), ids.location(stack.location)));
     }
+    add_trace(part, ids);
     for (const SampleTable& table : part.samples) add_samples(table, ids);
   }
 
@@ -55,14 +58,13 @@ class Merger::Sum {
  private:
   void add_threads(const Profile& part, NewIds& ids) {
     Renumbering<Run> run_id;
-    Renumbering<Process> process_id;
     for (const Run& run : part.runs) run_id.add(sum_.runs.add(run));
     for (Process process : part.processes) {
       process.run = run_id(process.run);
-      process_id.add(sum_.processes.add(std::move(process)));
+      ids.process.add(sum_.processes.add(std::move(process)));
     }
     for (Thread thread : part.threads) {
-      thread.process = process_id(thread.process);
+      thread.process = ids.process(thread.process);
       ids.thread.add(sum_.threads.add(std::move(thread)));
     }
   }
@@ -133,6 +135,21 @@ class Merger::Sum {
     }
   }
 
+  void add_trace(const Profile& part, NewIds& ids) {
+    for (Resource resource : part.resources) {
+      resource.module = ids.module(resource.module);
+      ids.resource.add(builder_.resource(resource));
+    }
+    for (HeapLevel level : part.heap_levels) {
+      level.process = ids.process(level.process);
+      sum_.heap_levels.add(level);
+    }
+    for (Mark mark : part.marks) {
+      mark.process = ids.process(mark.process);
+      sum_.marks.add(std::move(mark));
+    }
+  }
+
   void add_samples(const SampleTable& part, const NewIds& ids) {
     SampleTable& table = builder_.samples(part.metric);
     if (table.metric.unit != part.metric.unit) {
@@ -143,6 +160,7 @@ class Merger::Sum {
       Sample sample = part[row];
       sample.stack = ids.stack(sample.stack);
       sample.thread = ids.thread(sample.thread);
+      sample.resource = ids.resource(sample.resource);
       if (samples_ == MergeSamples::kKeepEach || !add_to_row(table, rows, sample)) {
         table.add(sample);
       }
@@ -153,8 +171,11 @@ class Merger::Sum {
   static bool add_to_row(SampleTable& table, HashIndex<Id<Sample>>& rows, const Sample& sample) {
     const Id<Sample> next(table.size());
     const Id<Sample> row = rows.find_or_add(
-        mix_hash(sample.stack.index(), 0),
-        [&](Id<Sample> id) { return table.stack[id.index()] == sample.stack; },
+        mix_hash(sample.stack.index(), sample.resource.index()),
+        [&](Id<Sample> id) {
+          return table.stack[id.index()] == sample.stack &&
+                 table.resource[id.index()] == sample.resource;
+        },
         [&] { return next; });
     if (row == next) return false;
     std::int64_t& total = table.value[row.index()];

@@ -8,8 +8,8 @@ namespace sonde::model {
 
 enum class MergeSamples : std::uint8_t {
   kKeepEach,
-  // One row for each metric and stack, so that memory does not grow with the number of profiles.
-  // A row's thread, time and CPU are those of the first sample in it.
+  // One row for each metric, stack and resource, so that memory does not grow with the number of
+  // profiles. A row's thread, time and CPU are those of the first sample in it.
   kSumByStack,
 };
 

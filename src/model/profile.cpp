@@ -31,13 +31,29 @@ void validate_code(const Profile& profile) {
   }
 }
 
+void validate_trace(const Profile& profile) {
+  for (const Resource& resource : profile.resources) {
+    require(!resource.module || profile.modules.holds(resource.module),
+            "a lock is in an undefined module");
+  }
+  for (const HeapLevel& level : profile.heap_levels) {
+    require(profile.processes.holds(level.process), "a heap level is of an undefined process");
+  }
+  for (const Mark& mark : profile.marks) {
+    require(profile.processes.holds(mark.process), "a mark is of an undefined process");
+  }
+}
+
 void validate_samples(const Profile& profile, const SampleTable& table) {
   require(table.stack.size() == table.size() && table.thread.size() == table.size() &&
-              table.time_ns.size() == table.size() && table.cpu.size() == table.size(),
+              table.time_ns.size() == table.size() && table.cpu.size() == table.size() &&
+              table.resource.size() == table.size(),
           "sample columns differ in length");
   for (std::size_t row = 0; row < table.size(); ++row) {
     require(profile.stacks.holds(table.stack[row]), "a sample has an undefined stack");
     require(profile.threads.holds(table.thread[row]), "a sample has an undefined thread");
+    require(!table.resource[row] || profile.resources.holds(table.resource[row]),
+            "a sample has an undefined resource");
   }
 }
 
@@ -66,6 +82,7 @@ void validate(const Profile& profile) {
     require(profile.processes.holds(thread.process), "a thread is in an undefined process");
   }
   validate_code(profile);
+  validate_trace(profile);
   for (const SampleTable& table : profile.samples) validate_samples(profile, table);
 }
 

@@ -24,6 +24,10 @@ struct Profile {
   Table<Location> locations;
   Table<Stack> stacks;
 
+  Table<Resource> resources;
+  Table<HeapLevel> heap_levels;
+  Table<Mark> marks;
+
   std::deque<SampleTable> samples;  // a deque, so that references outlive the adding of a metric
 
   // Innermost first.

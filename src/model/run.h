@@ -33,6 +33,8 @@ struct Audit {
   std::uint64_t lost_samples = 0;
   std::vector<MissedProcess> missed_processes;
   std::vector<Warning> warnings;
+  std::int64_t paused_cpu_ns = 0;       // the part of the kernel's count that fell into pauses
+  std::uint64_t heap_sample_bytes = 0;  // the mean distance of heap samples; 0 if figures are exact
 
   bool operator==(const Audit&) const = default;
 };

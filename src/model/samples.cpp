@@ -8,6 +8,7 @@ void SampleTable::add(const Sample& sample) {
   time_ns.push_back(sample.time_ns);
   value.push_back(sample.value);
   cpu.push_back(sample.cpu);
+  resource.push_back(sample.resource);
 }
 
 void SampleTable::set(std::size_t row, const Sample& sample) {
@@ -16,6 +17,7 @@ void SampleTable::set(std::size_t row, const Sample& sample) {
   time_ns[row] = sample.time_ns;
   value[row] = sample.value;
   cpu[row] = sample.cpu;
+  resource[row] = sample.resource;
 }
 
 void SampleTable::resize(std::size_t rows) {
@@ -24,6 +26,7 @@ void SampleTable::resize(std::size_t rows) {
   time_ns.resize(rows);
   value.resize(rows);
   cpu.resize(rows);
+  resource.resize(rows);
 }
 
 void SampleTable::clear() { *this = SampleTable{.metric = metric}; }

@@ -7,6 +7,7 @@
 
 #include "model/code.h"
 #include "model/run.h"
+#include "model/trace.h"
 
 namespace sonde::model {
 
@@ -32,6 +33,7 @@ struct Sample {
   std::int64_t time_ns = 0;
   std::int64_t value = 0;  // in the metric's unit
   std::uint16_t cpu = kUnknownCpu;
+  ResourceId resource;  // none unless a traced call was about one
 
   bool operator==(const Sample&) const = default;
 };
@@ -44,10 +46,11 @@ struct SampleTable {
   std::vector<std::int64_t> time_ns;
   std::vector<std::int64_t> value;
   std::vector<std::uint16_t> cpu;
+  std::vector<ResourceId> resource;
 
   std::size_t size() const { return value.size(); }
   Sample operator[](std::size_t row) const {
-    return {stack[row], thread[row], time_ns[row], value[row], cpu[row]};
+    return {stack[row], thread[row], time_ns[row], value[row], cpu[row], resource[row]};
   }
   void add(const Sample& sample);
   void set(std::size_t row, const Sample& sample);

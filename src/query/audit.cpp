@@ -45,7 +45,9 @@ void Audit::add(const model::Profile& profile) {
 void Audit::add_runs(const model::Profile& profile) {
   for (const model::Run& run : profile.runs) {
     const model::Audit& facts = run.audit;
-    if (facts.kernel_cpu_ns) kernel_cpu_ns_ = kernel_cpu_ns_.value_or(0) + *facts.kernel_cpu_ns;
+    if (facts.kernel_cpu_ns) {
+      kernel_cpu_ns_ = kernel_cpu_ns_.value_or(0) + *facts.kernel_cpu_ns - facts.paused_cpu_ns;
+    }
     if (run.rate_hz) longest_period_ns_ = std::max(longest_period_ns_, kSecondNs / run.rate_hz);
     lost_samples_ += facts.lost_samples;
     missed_processes_.insert(missed_processes_.end(), facts.missed_processes.begin(),

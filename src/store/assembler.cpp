@@ -97,6 +97,12 @@ void Assembler::add_tables(const ChunkLabel& label, std::string_view content) {
       return append_columns(content, label.rows, profile_.stacks);
     case ChunkKind::kMetrics:
       return put_rows(content, metrics_);
+    case ChunkKind::kResources:
+      return put_rows(content, profile_.resources);
+    case ChunkKind::kHeapLevels:
+      return append_columns(content, label.rows, profile_.heap_levels);
+    case ChunkKind::kMarks:
+      return put_rows(content, profile_.marks);
     case ChunkKind::kSamples:
     case ChunkKind::kEnd:
       return;

@@ -34,6 +34,9 @@ enum class ChunkKind : std::uint16_t {
   kStacks = 12,
   kMetrics = 13,
   kSamples = 14,
+  kResources = 15,
+  kHeapLevels = 16,
+  kMarks = 17,
 };
 
 inline constexpr std::size_t kChunkHeaderSize = 20;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "model/traced_metrics.h"
 #include "store/assembler.h"
 #include "store/chunk.h"
 
@@ -98,6 +99,7 @@ model::Profile read_chunks(const InputFile& file) {
   read_samples(file, sample_chunks, assembler);
   model::Profile profile = std::move(assembler).take();
   model::validate(profile);
+  for (model::SampleTable& table : profile.samples) model::apply_corrections(table);
   if (profile.runs.empty()) profile.runs.add({});
   if (early_end) {
     extend_runs_to_last_sample(profile);

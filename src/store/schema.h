@@ -31,6 +31,8 @@ template <> inline constexpr auto kFields<model::Audit> = std::tuple{
     Field{2, &model::Audit::lost_samples},
     Field{3, &model::Audit::missed_processes},
     Field{4, &model::Audit::warnings},
+    Field{5, &model::Audit::paused_cpu_ns},
+    Field{6, &model::Audit::heap_sample_bytes},
 };
 
 template <> inline constexpr auto kFields<model::Run> = std::tuple{
@@ -100,6 +102,20 @@ template <> inline constexpr auto kFields<model::Metric> = std::tuple{
     Field{3, &model::Metric::part_of},
 };
 
+template <> inline constexpr auto kFields<model::Resource> = std::tuple{
+    Field{1, &model::Resource::kind},
+    Field{2, &model::Resource::name},
+    Field{3, &model::Resource::size},
+    Field{4, &model::Resource::module},
+    Field{5, &model::Resource::address},
+};
+
+template <> inline constexpr auto kFields<model::Mark> = std::tuple{
+    Field{1, &model::Mark::process},
+    Field{2, &model::Mark::time_ns},
+    Field{3, &model::Mark::name},
+};
+
 // A module's image may be larger than a chunk.
 struct ImagePiece {
   std::uint64_t image_size = 0;
@@ -144,6 +160,12 @@ template <> inline constexpr auto kFields<model::Stack> = std::tuple{
     Field{2, &model::Stack::location},
 };
 
+template <> inline constexpr auto kFields<model::HeapLevel> = std::tuple{
+    Field{1, &model::HeapLevel::process},
+    Field{2, &model::HeapLevel::time_ns},
+    Field{3, &model::HeapLevel::bytes},
+};
+
 template <> inline constexpr auto kFields<model::SampleTable> = std::tuple{
     Omitted{&model::SampleTable::metric},  // a row of its own
     Field{1, &model::SampleTable::stack},
@@ -151,6 +173,7 @@ template <> inline constexpr auto kFields<model::SampleTable> = std::tuple{
     Field{3, &model::SampleTable::time_ns},
     Field{4, &model::SampleTable::value},
     Field{5, &model::SampleTable::cpu},
+    Field{6, &model::SampleTable::resource},
 };
 
 // clang-format on

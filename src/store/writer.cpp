@@ -165,6 +165,9 @@ struct Writer::State {
     write_new_rows(ChunkKind::kLocations, profile.locations);
     write_frame_ranges(profile.locations, has_new_frames);
     write_new_rows(ChunkKind::kStacks, profile.stacks);
+    write_changed_rows(ChunkKind::kResources, profile.resources);
+    write_new_rows(ChunkKind::kHeapLevels, profile.heap_levels);
+    write_changed_rows(ChunkKind::kMarks, profile.marks);
     write_samples(profile.samples);
   }
 };

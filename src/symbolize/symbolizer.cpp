@@ -56,6 +56,8 @@ std::string marker_name(std::uint64_t marker) {
     return "[omitted frames]";
   if (marker == static_cast<std::uint64_t>(model::Marker::kUnplaced)) return "[unplaced]";
   if (marker == static_cast<std::uint64_t>(model::Marker::kStartUp)) return "[process start-up]";
+  if (marker == static_cast<std::uint64_t>(model::Marker::kTracing)) return "[tracing]";
+  if (marker == static_cast<std::uint64_t>(model::Marker::kReady)) return "[waiting for a CPU]";
   return "[unknown]";
 }
 

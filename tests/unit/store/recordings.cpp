@@ -126,7 +126,7 @@ void RandomGrowth::symbolize_location() {
 void RandomGrowth::grow(int steps) {
   for (int step = 0; step < steps; ++step) {
     const std::int64_t value = number();
-    switch (random_() % 12) {
+    switch (random_() % 14) {
       case 0:
         add_thread();
         break;
@@ -147,6 +147,17 @@ void RandomGrowth::grow(int steps) {
         break;
       case 6:
         builder_.stack(any(profile_.stacks), builder_.location(any(profile_.modules), value));
+        break;
+      case 7:
+        profile_.heap_levels.add({any(profile_.processes), value, value / 2});
+        profile_.marks.add({any(profile_.processes), value, text()});
+        break;
+      case 8:
+        builder_.samples(system_metric())
+            .add({.stack = any(profile_.stacks),
+                  .thread = any(profile_.threads),
+                  .resource = builder_.resource(
+                      {ResourceKind::kSocket, text(), number(), any(profile_.modules), number()})});
         break;
       default:
         builder_.samples(random_() % 2 ? user_metric() : Metric{"bytes", Unit::kBytes})
@@ -178,11 +189,18 @@ std::string describe(const Profile& profile) {
     out.line(row.process.index(), row.tid, row.name, row.start_ns, row.end_ns);
   }
   describe_code(out, profile);
+  for (const Resource& row : profile.resources) {
+    out.line(static_cast<int>(row.kind), row.name, row.size, row.module.index(), row.address);
+  }
+  for (const HeapLevel& row : profile.heap_levels)
+    out.line(row.process.index(), row.time_ns, row.bytes);
+  for (const Mark& row : profile.marks) out.line(row.process.index(), row.time_ns, row.name);
   for (const SampleTable& table : profile.samples) {
     out.line(table.metric.name, static_cast<int>(table.metric.unit), table.metric.part_of);
     for (std::size_t index = 0; index < table.size(); ++index) {
       const Sample row = table[index];
-      out.line(row.stack.index(), row.thread.index(), row.time_ns, row.value, row.cpu);
+      out.line(row.stack.index(), row.thread.index(), row.time_ns, row.value, row.cpu,
+               row.resource.index());
     }
   }
   return out.text();

@@ -1,0 +1,61 @@
+#pragma once
+
+// What tracing adds to a profile, beside its metrics.
+
+#include <cstdint>
+#include <string>
+
+#include "model/code.h"
+#include "model/run.h"
+
+namespace sonde::model {
+
+// These numbers are stored in recordings.
+enum class ResourceKind : std::uint8_t {
+  kHeapBlock = 0,
+  kMapping = 1,
+  kMutex = 2,
+  kReadWriteLock = 3,
+  kSemaphore = 4,
+  kBarrier = 5,
+  kCondition = 6,
+  kJoin = 7,
+  kFile = 8,
+  kSocket = 9,
+  kPipe = 10,
+};
+
+// What a traced call was about: a class of sizes, a lock or a file.
+struct Resource {
+  ResourceKind kind = ResourceKind::kHeapBlock;
+  std::string name;  // empty for a class of sizes, and for a global lock until it is symbolized
+  // The largest size in a class: a power of two, and the class starts above half of it.
+  std::uint64_t size = 0;
+  // Where a global lock lies, in the addresses of Location.
+  ModuleId module;
+  std::uint64_t address = 0;
+
+  bool operator==(const Resource&) const = default;
+};
+using ResourceId = Id<Resource>;
+
+// A point on the curve of the bytes that a process holds. A process's points are in order of time,
+// and its peak is one of them.
+struct HeapLevel {
+  ProcessId process;
+  std::int64_t time_ns = 0;
+  std::int64_t bytes = 0;
+
+  bool operator==(const HeapLevel&) const = default;
+};
+
+// Starts a phase that lasts until the process's next mark. A process's marks are in order of time.
+struct Mark {
+  ProcessId process;
+  std::int64_t time_ns = 0;
+  std::string name;  // empty if it only ends a phase
+
+  bool operator==(const Mark&) const = default;
+};
+
+}  // namespace sonde::model
