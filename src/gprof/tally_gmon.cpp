@@ -29,8 +29,9 @@ class Tallier {
   // A bin is split among symbols by overlap. The rounding is gprof's, so that the times are too.
   void add(const gmon::Histogram& histogram) {
     const std::uint64_t low = histogram.low / kStep;
-    const double bin_width = static_cast<double>((histogram.high - histogram.low) / kStep) /
-                             static_cast<double>(histogram.bins.size());
+    const std::uint64_t steps = (histogram.high - histogram.low) / kStep;
+    const double bin_width =
+        static_cast<double>(steps) / static_cast<double>(histogram.bins.size());
     const auto edge = [&](std::size_t bin) {
       return low + static_cast<std::uint64_t>(bin_width * static_cast<double>(bin));
     };

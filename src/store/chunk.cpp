@@ -47,7 +47,7 @@ std::optional<ChunkHeader> parse_chunk_header(std::string_view chunk) {
     value = static_cast<Value>(read_unsigned(chunk.substr(0, sizeof value)));
     chunk.remove_prefix(sizeof value);
   };
-  ChunkHeader header{};
+  ChunkHeader header{.label = {ChunkKind::kEnd}};
   take(header.label.kind);
   take(header.label.metric);
   take(header.label.rows);

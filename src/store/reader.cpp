@@ -19,17 +19,23 @@ struct SampleChunk {
   std::size_t first_row;
 };
 
-model::Warning cut_short() {
-  return {
-      "The recording ends early: it is still being written, or the recorder was stopped, or "
-      "the file was cut short.",
-      "Wait for the recorder to finish, or copy or record it again."};
+struct EarlyEnd {
+  model::Warning warning;
+  bool is_torn;  // within one of the writer's increments, rather than after one
+};
+
+EarlyEnd cut_short(bool is_torn) {
+  return {{"The recording ends early: it is still being written, or the recorder was stopped, or "
+           "the file was cut short.",
+           "Wait for the recorder to finish, or copy or record it again."},
+          is_torn};
 }
 
-model::Warning damaged(std::uint64_t offset, std::uint64_t size) {
-  return {fmt::format("The recording is damaged: only the first {} of its {} bytes were read.",
-                      offset, size),
-          "Copy or record it again."};
+EarlyEnd damaged(std::uint64_t offset, std::uint64_t size) {
+  return {{fmt::format("The recording is damaged: only the first {} of its {} bytes were read.",
+                       offset, size),
+           "Copy or record it again."},
+          true};
 }
 
 void check_header(const InputFile& file) {
@@ -46,15 +52,15 @@ void check_header(const InputFile& file) {
 }
 
 // Verifies all chunks, reads the tables and lists the samples. Tells why, if it ends early.
-std::optional<model::Warning> scan(const InputFile& file, Assembler& assembler,
-                                   std::vector<SampleChunk>& sample_chunks) {
+std::optional<EarlyEnd> scan(const InputFile& file, Assembler& assembler,
+                             std::vector<SampleChunk>& sample_chunks) {
   for (std::uint64_t offset = kFileHeaderSize;;) {
     const std::string start = file.read(offset, kChunkHeaderSize);
-    if (start.size() < kChunkHeaderSize) return cut_short();
+    if (start.size() < kChunkHeaderSize) return cut_short(offset < file.size());
     const std::optional<ChunkHeader> header = parse_chunk_header(start);
     if (!header) return damaged(offset, file.size());
     const std::string chunk = file.read(offset, header->chunk_size());
-    if (chunk.size() < header->chunk_size()) return cut_short();
+    if (chunk.size() < header->chunk_size()) return cut_short(offset < file.size());
     if (!has_valid_checksum(chunk)) return damaged(offset, file.size());
 
     if (header->label.kind == ChunkKind::kSamples) {
@@ -95,7 +101,7 @@ void extend_runs_to_last_sample(model::Profile& profile) {
 model::Profile read_chunks(const InputFile& file) {
   Assembler assembler(file.size());
   std::vector<SampleChunk> sample_chunks;
-  const std::optional<model::Warning> early_end = scan(file, assembler, sample_chunks);
+  const std::optional<EarlyEnd> early_end = scan(file, assembler, sample_chunks);
   read_samples(file, sample_chunks, assembler);
   model::Profile profile = std::move(assembler).take();
   model::validate(profile);
@@ -103,7 +109,12 @@ model::Profile read_chunks(const InputFile& file) {
   if (profile.runs.empty()) profile.runs.add({});
   if (early_end) {
     extend_runs_to_last_sample(profile);
-    for (model::Run& run : profile.runs) run.audit.warnings.push_back(*early_end);
+    for (model::Run& run : profile.runs) {
+      run.audit.warnings.push_back(early_end->warning);
+      // That count precedes the samples that it covers, and would blame the sampling for their
+      // loss.
+      if (early_end->is_torn) run.audit.kernel_cpu_ns.reset();
+    }
   }
   return profile;
 }

@@ -114,6 +114,19 @@ TEST(Recording, DropsAnImageThatIsCutShort) {
   EXPECT_EQ(read_bytes(bytes.substr(0, bytes.size() / 2)).modules[model::ModuleId(0)].image, "");
 }
 
+TEST(Recording, KeepsTheKernelsCountOnlyWithTheSamplesThatItCovers) {
+  Profile profile;
+  RandomGrowth(profile, 1).grow(kSteps);
+  const model::RunId run(0);
+  profile.runs[run].audit.kernel_cpu_ns = 5;
+  MemoryRecording recording;
+  recording.writer().append(profile);
+  std::string bytes = recording.bytes();
+  EXPECT_EQ(read_bytes(bytes).runs[run].audit.kernel_cpu_ns, 5);
+  bytes.pop_back();
+  EXPECT_EQ(read_bytes(bytes).runs[run].audit.kernel_cpu_ns, std::nullopt);
+}
+
 TEST(Recording, DoesNotGrowWhileNothingHappens) {
   Profile profile;
   RandomGrowth(profile, 1).grow(500);
