@@ -108,9 +108,14 @@ class Walker {
     return process_.find_code(pc, code) ? code : Code();
   }
 
+  // A handler returns to the first byte of a trampoline, whose data may not cover the byte before.
+  bool find_row(std::uint64_t pc, dwarf::Row& row) {
+    return process_.find_row(pc, row) || (process_.find_row(pc + 1, row) && row.is_signal_frame);
+  }
+
   [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint32_t module, std::uint32_t offset) {
     dwarf::Row row;
-    Rule rule = process_.find_row(pc, row) ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
+    Rule rule = find_row(pc, row) ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
     if (process_.is_root(pc, 0)) rule = Rule(Rule::kRoot);
     cache_.insert(module, offset, rule);
     return rule;
@@ -151,7 +156,7 @@ class Walker {
 
   Outcome interpret(std::size_t depth, Frame& frame, Position& at) {
     dwarf::Row row;
-    if (!process_.find_row(at.pc, row)) return Outcome::kBadRule;
+    if (!find_row(at.pc, row)) return Outcome::kBadRule;
     // The other registers are known only if the step before this one recovered them.
     const bool follows = registers_ == &recovered_ ? recovered_depth_ == depth : depth == 1;
     if (!follows) {
