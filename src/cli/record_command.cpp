@@ -60,6 +60,9 @@ void print_summary(const std::string& path) {
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
   try {
     report::print_summary(import::load({path}), stderr);
+    const std::string hint =
+        fmt::format("\nWrote {}. See more with: sonde report\n", printable(path));
+    std::fputs(hint.c_str(), stderr);
   } catch (const std::exception& error) {
     std::fputs(fmt::format("sonde: {}\n", printable(error.what())).c_str(), stderr);
   }

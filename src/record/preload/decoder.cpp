@@ -168,7 +168,7 @@ bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, Stream
   }
   const auto cpu_ns = static_cast<std::int64_t>(record.cpu_ns);
   to_.recording.note_activity(stream.thread, time_ns_);
-  to_.weigher.read_clock(stream.thread, cpu_ns);
+  to_.weigher.read_clock(stream.thread, cpu_ns, static_cast<std::int64_t>(record.system_ns));
   const auto add = [&](std::uint64_t estimate_ns, bool is_system) {
     to_.weigher.add({{stream.slots[record.slot], stream.thread, time_ns_,
                       static_cast<std::int64_t>(estimate_ns), record.cpu},

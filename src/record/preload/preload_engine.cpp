@@ -1,6 +1,7 @@
 #include "record/preload/preload_engine.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +38,15 @@ class CollectorFolder {
   std::string path_;
   Descriptor open_folder_;
 };
+
+// Whether the command, if it has ended, lost its CPU at more than about every other tick.
+bool was_often_preempted() {
+  constexpr long kPreemptionsPerSecond = 125;
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return usage.ru_nivcsw >
+         kPreemptionsPerSecond * (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec + 1);
+}
 
 class PreloadEngine final : public Engine {
  public:
@@ -85,6 +95,7 @@ class PreloadEngine final : public Engine {
     clocks_.detach_all();
     read_arena();
     settle(true);
+    warn_of_tick_bias();
     if (!waited_cpu_ns) return;
     // A process that lost its parent is in nobody's count but our own survey's.
     std::optional<std::int64_t>& count = recording_.run().audit.kernel_cpu_ns;
@@ -97,6 +108,21 @@ class PreloadEngine final : public Engine {
     const std::int64_t now = monotonic_ns();
     const std::int64_t now_in_profile = recording_.since_start(now);
     reader_.read(now, [&](const RawRecord& record) { decoder_.decode(record, now_in_profile); });
+  }
+
+  // The tick is a fair sampler only for threads whose running does not depend on it.
+  void warn_of_tick_bias() {
+    if (weigher_.is_thinly_sampled()) {
+      recording_.warn(
+          {"The program mostly ran between the kernel's ticks, so its samples are few "
+           "and may be biased. The total is right.",
+           clocks_.is_refused() ? "Allow perf events." : "Record with --engine kernel."});
+    } else if (clocks_.is_refused() && was_often_preempted()) {
+      recording_.warn(
+          {"Perf events are refused, and the program competed for the CPUs. Samples then "
+           "fall in step with the scheduler, which can move shares by a few points.",
+           "Allow perf events, or record on a less busy machine."});
+    }
   }
 
   void settle(bool is_last) {
