@@ -6,6 +6,9 @@ add_custom_target(sonde_tests)
 add_dependencies(sonde_tests sonde_fuzzers)
 
 sonde_unit_tests(model)
+sonde_unit_tests(unwind)
+sonde_unit_tests(inject)
+sonde_unit_tests(record)
 sonde_unit_tests(binary)
 sonde_unit_tests(symbolize)
 sonde_fuzzer(binary USES callgraph)
@@ -13,6 +16,7 @@ sonde_unit_tests(store)
 sonde_unit_tests(gmon USES gprof)
 sonde_unit_tests(import)
 
+sonde_fuzzer(call_frames USES unwind)
 sonde_fuzzer(recording USES store)
 sonde_fuzzer(gmon USES gmon)
 
@@ -29,7 +33,11 @@ target_link_libraries(make_recording PRIVATE sonde_store)
 add_dependencies(sonde_tests make_recording)
 
 # The system's interpreter, since that is the one for which pytest is installed as a package.
-add_test(NAME e2e
-  COMMAND /usr/bin/python3 -m pytest --quiet --numprocesses auto --dist loadfile
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(e2e PROPERTIES ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 3000)
+set(pytest /usr/bin/python3 -m pytest --quiet)
+add_test(NAME e2e COMMAND ${pytest} -m "not alone" --numprocesses auto --dist loadfile)
+add_test(NAME e2e.alone COMMAND ${pytest} -m alone)
+set_tests_properties(e2e e2e.alone PROPERTIES
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR}
+  RUN_SERIAL ON
+  TIMEOUT 3000)

@@ -1,5 +1,9 @@
 """Fixtures for tests that run sonde as a user does."""
 
+import os
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from harness import Sonde
@@ -9,3 +13,11 @@ from harness import Sonde
 def sonde(tmp_path):
     """sonde, run in an empty folder."""
     return Sonde(tmp_path)
+
+
+@pytest.fixture
+def open_folder():
+    """An empty folder that every user may write to."""
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o777)
+        yield Path(name)

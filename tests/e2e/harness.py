@@ -1,6 +1,7 @@
 """Builds test programs, runs sonde on them and reads what it prints."""
 
 import functools
+import json
 import os
 import shlex
 import subprocess
@@ -71,6 +72,9 @@ class Sonde:
         self._recordings += 1
         path = self.folder / f"run{self._recordings}.sonde"
         return path, self("record", *flags, "-o", path, "--", *command, **options)
+
+    def json(self, *arguments):
+        return json.loads(self("report", "--format", "json", *arguments).stdout)
 
     def folded(self, *arguments):
         return Folded(self("export", "--format", "folded", *arguments).stdout)

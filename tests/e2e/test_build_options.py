@@ -1,0 +1,32 @@
+"""The choice of collectors at configure time."""
+
+from harness import BUILD, ROOT, run
+
+
+def configure(folder, *options, status=0):
+    return run("cmake", "-S", ROOT, "-B", folder / "build", "-G", "Ninja", "-DSONDE_TESTS=OFF",
+               "-DSONDE_VIEWER=OFF", *options, status=status, timeout=600)
+
+
+def test_a_missing_toolchain_names_both_remedies(tmp_path):
+    compiler = tmp_path / "c++"
+    compiler.write_text('#!/bin/sh\ncase "$*" in *-m32*) exit 1;; esac\nexec c++ "$@"\n')
+    compiler.chmod(0o755)
+    message = " ".join(configure(tmp_path, f"-DCMAKE_CXX_COMPILER={compiler}", status=1).stderr.split())
+    assert "-multilib" in message and '-DSONDE_COLLECTOR_ABIS="x86-64"' in message
+
+    def targets(abis):
+        configure(tmp_path, f"-DSONDE_COLLECTOR_ABIS={abis}")
+        return run("ninja", "-C", tmp_path / "build", "-t", "targets", "all").stdout
+
+    assert "libsonde-collector-x86-64.so" in targets("x86-64")
+    assert "libsonde-collector" not in targets("")
+
+
+def test_the_collectors_need_only_libc():
+    collectors = list((BUILD / "lib/sonde").glob("*.so"))
+    assert collectors
+    for collector in collectors:
+        needed = [line.split()[1] for line in run("objdump", "-p", collector).stdout.splitlines()
+                  if "NEEDED" in line]
+        assert needed == ["libc.so.6"], collector

@@ -1,0 +1,88 @@
+"""The program sees nothing of sonde, and what cannot be sampled is named."""
+
+import os
+import shutil
+
+import pytest
+
+from harness import BUILD, M32, SONDE, program, run
+
+JEMALLOC = "/usr/lib/x86_64-linux-gnu/libjemalloc.so.2"
+
+
+def scenes():
+    return program("record/scenes.c")
+
+
+@pytest.mark.parametrize("abi", ["", M32], ids=["x86-64", "i386"])
+@pytest.mark.parametrize("launcher", [
+    [],
+    ["env", "-i"],
+    ["env", "LD_PRELOAD=libm.so.6", "LAST=1"],
+    ["sh", "-c", 'ulimit -Sn 50; exec "$0" 0<&-'],
+    ["env", "--ignore-signal=CHLD,INT", "--block-signal=TERM"],
+], ids=["plain", "empty", "preload", "descriptors", "signals"])
+def test_the_program_sees_only_its_own_settings(sonde, abi, launcher):
+    binary = program("record/settings.c", abi)
+    alone = run(*launcher, binary, cwd=sonde.folder).stdout
+    assert "page size" in alone
+    assert sonde.record(*launcher, binary)[1].stdout == alone
+    if launcher[:1] == ["env"]:
+        assert sonde.record(binary, prefix=launcher)[1].stdout == alone
+
+
+def test_a_thousand_processes_under_a_low_descriptor_limit(sonde):
+    recording, _ = sonde.record(scenes(), "many_processes", 1000, prefix=["prlimit", "--nofile=20"])
+    assert sonde.json("--view", "info", recording)["rows"][0]["processes"] == 1001
+    assert sonde.folded(recording).value("many_processes;leaf") / 1e9 == pytest.approx(1, rel=0.3)
+
+
+def test_another_allocator_is_preloaded_too(sonde):
+    recording, _ = sonde.record(program("stress/malloc_storm.c"), prefix=["env", f"LD_PRELOAD={JEMALLOC}"])
+    modules = {row["module"] for row in sonde.json("--view", "modules", recording)["rows"]}
+    assert "libjemalloc.so.2" in modules
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+@pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined"])
+def test_a_sanitized_program_runs(sonde, compiler, sanitizer):
+    binary = program("record/scenes.c", f"-w -fsanitize={sanitizer}", compiler)
+    # ThreadSanitizer itself fails under the wide address randomisation of newer kernels.
+    recording, done = sonde.record("setarch", "-R", binary, "name_threads", flags=["--quiet"])
+    assert (done.stdout, done.stderr) == ("DONE\n", "")
+    assert sonde.folded(recording).value("named_thread") / 1e9 == pytest.approx(0.1, rel=0.3)
+
+
+def test_a_static_descendant_is_named(sonde):
+    static = program("record/scenes.c", "-static")
+    recording, done = sonde.record("sh", "-c", f"{static} work 10; true")
+    assert "scenes" in done.stderr and "statically linked" in " ".join(done.stderr.split())
+    assert len(sonde.json(recording)["audit"]["missed_processes"]) == 1
+
+
+def test_a_program_survives_its_own_sandbox(sonde):
+    recording, done = sonde.record(scenes(), "sandbox", 100)
+    assert done.stdout == "DONE\n" and "seccomp" in done.stderr
+    assert sonde.folded(recording).value("sandbox;leaf") / 1e9 == pytest.approx(0.1, rel=0.2)
+
+
+def test_time_with_every_signal_blocked_is_not_misplaced(sonde):
+    recording, done = sonde.record(scenes(), "block_everything", 1200, flags=["--rate", 10000])
+    stacks = sonde.folded(recording)
+    assert stacks.total / 1e9 == pytest.approx(1.25, rel=0.05)
+    assert stacks.share("[unplaced]") > 0.8 and "signals blocked" in " ".join(done.stderr.split())
+
+
+def test_sonde_can_record_sonde(sonde):
+    recording, _ = sonde.record(SONDE, "record", "-o", "inner.sonde", scenes(), "work", 100)
+    assert sonde.folded("inner.sonde").share("work;leaf") > 0.9
+    assert "another sonde" in sonde("report", recording).stdout
+
+
+def test_recording_needs_no_privilege(sonde, open_folder):
+    shutil.copytree(BUILD / "lib", open_folder / "lib")
+    (open_folder / "bin").mkdir()
+    as_nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    run(*(as_nobody if os.geteuid() == 0 else []), shutil.copy(SONDE, open_folder / "bin"),
+        "record", "-o", "out", scenes(), "work", 300, cwd=open_folder)
+    assert sonde.folded(open_folder / "out").value("main;work") / 1e9 == pytest.approx(0.3, rel=0.05)

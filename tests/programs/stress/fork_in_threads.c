@@ -1,0 +1,38 @@
+// Forks while two other threads are in malloc; the children use most of the CPU.
+// expect: main;fork_one;child_work
+#include "stress.h"
+
+#include <stdatomic.h>
+
+static atomic_int stop;
+
+FRAME void* background(void* arg) {
+  while (!stop) {
+    for (int i = 0; i < 2000; i++) {
+      void* volatile p = malloc(2000 + i);
+      free(p);
+    }
+    usleep(1500);
+  }
+  return arg;
+}
+FRAME void child_work(void) { burn_us(150000); }
+FRAME void fork_one(int work) {
+  pid_t pid = fork();
+  CHECK(pid >= 0);
+  if (pid == 0) {  // only async-signal-safe calls from here
+    if (work) child_work();
+    _exit(7);
+  }
+  reap(pid, 7);
+}
+
+int main(void) {
+  pthread_t a = start_thread(background, NULL), b = start_thread(background, NULL);
+  for (int i = 0; i < 20; i++) fork_one(i % 5 == 0);
+  stop = 1;
+  join_thread(a);
+  join_thread(b);
+  DONE();
+  return 0;
+}

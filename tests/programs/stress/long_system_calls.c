@@ -1,0 +1,21 @@
+// Makes system calls that a pending signal would cut short, between brief bursts of work.
+// expect: main;read_all
+// expect: main;nap
+#include "stress.h"
+
+static char buffer[1 << 20];
+
+FRAME void read_all(int fd) { CHECK(read(fd, buffer, sizeof buffer) == sizeof buffer); }
+FRAME void nap(void) {
+  for (volatile int i = 0; i < 15000; i++) {
+  }
+  CHECK(nanosleep(&(struct timespec){0, 1000}, NULL) == 0);
+}
+
+int main(void) {
+  int fd = open("/dev/urandom", O_RDONLY);
+  for (int64_t end = cpu_us() + 250000; cpu_us() < end;) read_all(fd);
+  for (int64_t end = cpu_us() + 250000; cpu_us() < end;) nap();
+  DONE();
+  return 0;
+}
