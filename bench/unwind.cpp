@@ -1,0 +1,65 @@
+// The collector's warm unwind and intern, beside libunwind's unw_backtrace on the same stacks.
+
+#define UNW_LOCAL_ONLY
+#include <benchmark/benchmark.h>
+#include <libunwind.h>
+
+#include "collector/channel.h"
+#include "collector/kernel.h"
+#include "collector/session.h"
+
+namespace {
+
+using namespace sonde;
+
+constexpr int kFrames = 30;
+collector::StackBounds stack_bounds;
+
+[[gnu::noinline]] int frames_by_libunwind() {
+  void* frames[2 * kFrames];
+  return unw_backtrace(frames, 2 * kFrames);
+}
+
+[[gnu::noinline]] int frames_by_sonde() {
+  static auto* channel =
+      static_cast<collector::Channel*>(collector::map_memory(sizeof(collector::Channel)));
+  channel->open();
+  unwind::Registers registers;
+  collector::machine::capture_registers(registers);
+  benchmark::DoNotOptimize(channel->capture(registers, stack_bounds));
+  return static_cast<int>(channel->frames_walked());
+}
+
+// Every level is a function of its own, as in a real program. It goes down until the walk finds
+// kFrames frames, the benchmark library's included.
+template <int kLevel>
+[[gnu::noinline]] void descend(benchmark::State& state, int (*walk)()) {
+  volatile char locals[8 * (kLevel % 5) + 1] = {};
+  if (const int frames = walk(); frames >= kFrames) {
+    while (state.KeepRunning()) benchmark::DoNotOptimize(walk());
+    state.counters["frames"] = frames;
+  } else if constexpr (kLevel < kFrames) {
+    descend<kLevel + 1>(state, walk);
+  }
+  locals[0] = locals[0];
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  constexpr std::uint32_t kBlocks = 64;
+  constexpr std::uintptr_t kStackSize = 1 << 20;
+  void* arena = collector::map_memory(wire::Arena::size_for(kBlocks));
+  collector::session.arena = {static_cast<wire::ArenaHeader*>(arena), kBlocks};
+  collector::session.image = 1;
+  collector::find_vdso_clocks();
+  collector::find_permanent_modules();
+  collector::find_stack_roots(argv);
+  const auto top = reinterpret_cast<std::uintptr_t>(argv);
+  stack_bounds = {top - kStackSize, top};
+
+  benchmark::RegisterBenchmark("sonde", descend<0>, frames_by_sonde);
+  benchmark::RegisterBenchmark("libunwind", descend<0>, frames_by_libunwind);
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}
