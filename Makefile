@@ -6,6 +6,11 @@ all:
 	cmake --preset release
 	cmake --build --preset release
 
+demo: all
+	$(CXX) -std=c++20 -O2 -g -pthread examples/word_count.cpp -o build/word_count
+	build/bin/sonde record --quiet --force -o build/demo.sonde build/word_count
+	build/bin/sonde report build/demo.sonde
+
 test:
 	@scripts/install-packages build test
 	cmake --preset release
