@@ -35,7 +35,8 @@ void add_called(const SiteLists& lists, const std::vector<AddressRange>& gaps,
 std::vector<AddressRange> take_misjudged(const std::vector<std::uint64_t>& called,
                                          std::vector<Routine>& routines, SiteLists& sites) {
   std::vector<AddressRange> taken;
-  for (std::size_t index = routines.size(); index-- > 0 && !routines[index].function;) {
+  for (std::size_t index = routines.size(); index-- > 0;) {
+    if (routines[index].function) break;
     const auto next = std::ranges::upper_bound(called, routines[index].entry());
     if (next == called.end() || !routines[index].contains(*next)) continue;
     taken.push_back(routines[index].parts.front());

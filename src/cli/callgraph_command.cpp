@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "callgraph/writers.h"
 #include "cli/commands.h"
+#include "cli/symbol_options.h"
 #include "import/load.h"
 
 namespace sonde::cli {
@@ -39,6 +40,7 @@ int run_callgraph(const Arguments& arguments) {
   options.texts("--to", "FUNCTION", filter.to, "Only what leads to this function; may be repeated");
   options.integer("--depth", "N", 1, kDeepest, filter.depth,
                   "Follow at most N calls from --from or back from --to");
+  const SymbolOptions symbol_options(options);
   const auto operands = options.parse(arguments);
   if (!operands) return 0;
   if (operands->empty()) throw UsageError("name the program or library to read");
@@ -46,6 +48,7 @@ int run_callgraph(const Arguments& arguments) {
     throw UsageError("--depth counts from a function; add --from or --to");
   }
 
+  symbol_options.apply();
   const binary::Binary binary(operands->front());
   std::optional<model::Profile> profile;
   if (operands->size() > 1) profile = import::load(*operands);

@@ -106,6 +106,14 @@ def test_a_stripped_binary_has_the_same_calls_by_address(sonde, tmp_path, compil
     assert "is stripped" in sonde("callgraph", binary).stderr
 
 
+def test_a_debug_file_names_the_functions_of_a_stripped_binary(sonde, tmp_path):
+    binary = program(CALLS)
+    (tmp_path / "debug").mkdir()
+    run("objcopy", "--only-keep-debug", binary, tmp_path / "debug/app.debug")
+    run("strip", binary, "-o", tmp_path / "app")
+    assert rows(sonde, "--symbol-path", "debug", "app") == rows(sonde, binary)
+
+
 def test_each_of_several_gots_is_followed(sonde, tmp_path):
     files, each = 3, 7000
     truth = set()

@@ -1,5 +1,6 @@
 #include "binary/elf/plt.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
@@ -30,9 +31,9 @@ class PltScanner {
       entries_.insert(entries_.begin(), {{section_.address}, std::string(section_.name)});
     }
     std::uint64_t end = section_.end();
-    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-      entry->size = end - entry->address;
-      end = entry->address;
+    for (PltEntry& entry : llvm::reverse(entries_)) {
+      entry.size = end - entry.address;
+      end = entry.address;
     }
     return std::move(entries_);
   }
