@@ -1,8 +1,13 @@
 #include "import/load.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "binary/search.h"
 #include "import/formats.h"
@@ -17,11 +22,26 @@ bool lacks_frames(const model::Profile& profile) {
                              [](const model::Location& row) { return row.frame_count == 0; });
 }
 
-model::Profile load_one(const Input& input, const LoadOptions& options,
-                        symbolize::Symbolizer& symbolizer) {
+model::Profile read_one(const Input& input) {
   model::Profile profile = format_of(glimpse(input.path)).read(input);
   model::validate(profile);
   for (model::Run& run : profile.runs) run.input = input.path;
+  return profile;
+}
+
+// Small files are read ahead on other cores. A large one uses all cores by itself, and several of
+// them at once would take much memory.
+std::future<model::Profile> start_reading(const Input& input) {
+  constexpr off_t kLargestToReadAhead = off_t{1} << 20;
+  struct stat status{};
+  const bool is_small = stat(input.path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+                        status.st_size <= kLargestToReadAhead;
+  return std::async(is_small ? std::launch::async : std::launch::deferred, read_one,
+                    std::cref(input));
+}
+
+model::Profile prepare(model::Profile profile, const LoadOptions& options,
+                       symbolize::Symbolizer& symbolizer) {
   // The addresses of a pprof file are not link-time ones.
   if (!binary::search().empty() &&
       std::ranges::count(profile.runs, "pprof", &model::Run::engine) == 0) {
@@ -39,12 +59,17 @@ model::Profile load_one(const Input& input, const LoadOptions& options,
 
 model::Profile load_inputs(std::span<const Input> inputs, const LoadOptions& options) {
   symbolize::Symbolizer symbolizer;
-  if (inputs.size() == 1) return load_one(inputs.front(), options, symbolizer);
+  if (inputs.size() == 1) return prepare(read_one(inputs.front()), options, symbolizer);
 
   Progress progress("reading profiles", inputs.size());
   model::Merger merger(options.samples);
+  std::deque<std::future<model::Profile>> reading;
+  auto unstarted = inputs.begin();
   for (const Input& input : inputs) {
-    const model::Profile profile = load_one(input, options, symbolizer);
+    while (unstarted != inputs.end() && reading.size() < core_count())
+      reading.push_back(start_reading(*unstarted++));
+    const model::Profile profile = prepare(reading.front().get(), options, symbolizer);
+    reading.pop_front();
     try {
       merger.add(profile);
     } catch (const Error& error) {
