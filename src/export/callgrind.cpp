@@ -52,8 +52,11 @@ std::vector<std::pair<Entry, std::int64_t>> entries_of(const model::Profile& pro
     }
     for (const model::Frame& frame : std::views::reverse(profile.frames_of(node.location))) {
       const bool is_outermost = times_on_stack[frame.function]++ == 0;
-      if (!path.empty())
+      if (!path.empty()) {
         values[{path.back().frame, frame.function}] += is_outermost ? node.cost.total : 0;
+        // callgrind_annotate shows a call only on a line that has a cost of its own, even 0.
+        values.try_emplace({path.back().frame});
+      }
       path.push_back({frame, node.depth});
     }
     if (node.cost.self != 0) values[{path.back().frame}] += node.cost.self;

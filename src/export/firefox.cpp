@@ -146,14 +146,15 @@ Json samples_json(std::vector<Event>& events, model::Unit unit, ThreadTables& ta
   return samples;
 }
 
-Json thread_json(const model::Profile& profile, const model::Thread& thread) {
+Json thread_json(const model::Profile& profile, const model::Thread& thread,
+                 std::map<std::uint32_t, model::ProcessId>& first_with_pid) {
   const model::Process& process = profile.processes[thread.process];
   const auto end_or_null = [](std::int64_t end_ns) {
     return end_ns > 0 ? Json(milliseconds(end_ns)) : Json();
   };
   // The ids must be unique, but exec keeps them, and other runs use them again.
-  const bool is_first = std::ranges::find(profile.processes, process.pid, &model::Process::pid) ==
-                        profile.processes.begin() + thread.process.index();
+  const bool is_first =
+      first_with_pid.try_emplace(process.pid, thread.process).first->second == thread.process;
   const std::string suffix = is_first ? "" : fmt::format(".{}", thread.process.index());
   return {{"processType", "default"},
           {"processName", printable(process.name)},
@@ -222,11 +223,12 @@ void write_firefox(const model::Profile& profile, const model::Metric& metric, s
   fmt::print(out, R"({{"meta":{},"libs":{},"threads":[)", meta_json(*profile.runs.begin()).dump(),
              libraries_json(profile).dump());
   StringTable strings;
+  std::map<std::uint32_t, model::ProcessId> first_with_pid;
   const char* separator = "";
   for (const model::ThreadId id : profile.threads.ids()) {
     if (events[id].empty()) continue;
     ThreadTables tables(profile, strings);
-    Json thread = thread_json(profile, profile.threads[id]);
+    Json thread = thread_json(profile, profile.threads[id], first_with_pid);
     thread["samples"] = samples_json(events[id], metric.unit, tables);
     tables.move_into(thread);
     fmt::print(out, "{}\n{}", std::exchange(separator, ","), thread.dump());

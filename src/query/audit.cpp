@@ -122,7 +122,8 @@ std::optional<double> Audit::explained_percent() const {
 
 std::optional<double> Audit::whole_stacks_percent() const {
   // Other tools' formats do not say whether a stack is whole.
-  if (placed_ns_ == 0 || (!kernel_cpu_ns_ && cut_ns_ == 0)) return std::nullopt;
+  if (total("cpu").samples == 0 || placed_ns_ == 0 || (!kernel_cpu_ns_ && cut_ns_ == 0))
+    return std::nullopt;
   return percent(placed_ns_ - cut_ns_, placed_ns_);
 }
 

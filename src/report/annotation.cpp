@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "query/names.h"
 #include "query/tally.h"
 #include "report/cost_rows.h"
 
@@ -43,11 +44,12 @@ std::vector<model::FunctionId> functions_to_annotate(
   const model::Profile& profile = subject.profile;
   std::vector<model::FunctionId> functions;
   if (!request.function.empty()) {
-    const Request by_total{.function = request.function, .order = Order::kTotal};
-    for (const auto& [id, cost] : ranked_functions(
-             subject, by_total, tree, request.most(kFunctionsOnAScreen), listing.omitted)) {
-      functions.push_back(id);
-    }
+    const query::FunctionSet wanted = query::find_functions(profile, request.function);
+    auto costs = query::function_costs(profile, tree);
+    std::erase_if(costs, [&](const auto& entry) { return !wanted.holds(entry.first); });
+    listing.omitted = rank(costs, tree.total, {.order = Order::kTotal},
+                           request.most(kFunctionsOnAScreen), std::identity());
+    for (const auto& [id, cost] : costs) functions.push_back(id);
     if (functions.empty()) {
       listing.notices.push_back(fmt::format("'{}' has no samples here.", request.function));
     }
@@ -58,7 +60,11 @@ std::vector<model::FunctionId> functions_to_annotate(
       tree, [&](model::LocationId location, model::LocationId, auto add) {
         add(profile.frames_of(location).back().function);
       });
-  rank(costs, tree.total, {}, costs.size(), [](model::FunctionId id) { return id; });
+  std::erase_if(costs, [&](const auto& entry) {
+    return profile.modules[profile.functions[entry.first].module].kind ==
+           model::ModuleKind::kMarkers;
+  });
+  rank(costs, tree.total, {}, costs.size(), std::identity());
   const std::size_t most = request.limit ? request.most(0) : 1;
   for (const auto& [id, cost] : costs) {
     if (functions.size() < most && suits(profile.functions[id])) functions.push_back(id);

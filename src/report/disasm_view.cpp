@@ -52,7 +52,7 @@ class DisasmListing {
                               {"line", {}, Kind::kId},
                               {"address", "Address", Kind::kRigid},
                               {"target"},
-                              {"instruction", "Instruction"}});
+                              {"instruction", "Instruction", Kind::kCode}});
     listing_.legend = {
         fmt::format("> marks an instruction with {}% of the function's total. A sample "
                     "often lands just after the instruction that took the time.",

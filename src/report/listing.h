@@ -15,6 +15,7 @@ namespace sonde::report {
 // How text shows a column, and what its cells hold. CSV and JSON give the plain values.
 enum class Kind {
   kText,     // string; loses its end if it is too long
+  kCode,     // string; likewise, but spare columns give way to it sooner
   kPath,     // string; loses its start
   kName,     // string; a function's name, which loses template arguments first
   kId,       // integer

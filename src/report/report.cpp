@@ -88,19 +88,18 @@ void print_report(const View& view, const Subject& subject, const Request& reque
 
 void print_summary(const model::Profile& profile, std::FILE* out) {
   constexpr std::size_t kHottest = 5;
+  constexpr double kLeastPercent = 0.5;
   const query::Audit audit = query::audit_of(profile);
   const Subject subject{profile, audit, query::default_metric(profile)};
-  const Request request{.limit = kHottest, .style = Style::of(out)};
-  print_labelled("Total", describe_total(profile, audit, subject.metric), request.style, out);
+  const Request request{.limit = kHottest, .min_percent = kLeastPercent, .style = Style::of(out)};
+  print_opening(subject, request.style, out);
   if (const std::string others = describe_other_metrics(subject); !others.empty()) {
     print_labelled("Also", others, request.style, out);
   }
-  print_audit(audit, request.style, out);
   if (const auto remark = remark_on_size(subject)) print_notices({*remark}, request.style, out);
 
+  if (audit.total(subject.metric.name).samples == 0) return;
   Listing listing = functions_view(subject, request);
-  // Every such listing starts with the self value.
-  std::erase_if(listing.rows, [](const Row& row) { return row.cells.front() == Cell(0L); });
   listing.omitted = 0;
   print_text_table(listing, subject.metric.unit, request.style, out);
 }

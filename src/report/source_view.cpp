@@ -83,7 +83,7 @@ class SourceListing {
                               {"inlined_in"},
                               {"file"},
                               {"line", "Line", Kind::kId},
-                              {"source", "Source"}});
+                              {"source", "Source", Kind::kCode}});
     listing_.legend = {
         fmt::format("> marks a line with {}% of the function's total. Inlined code counts "
                     "as total at its call, and as self on its own line.",
@@ -144,6 +144,8 @@ class SourceListing {
       row.heading = std::exchange(heading, std::nullopt);
       listing_.rows.push_back(std::move(row));
       previous = line;
+      // What follows the function's closing brace is no context for it.
+      if (line >= passage.lines.rbegin()->first && text && text->starts_with('}')) break;
     }
   }
 

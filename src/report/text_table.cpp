@@ -23,14 +23,16 @@ struct Field {
 };
 
 bool is_words(Kind kind) {
-  return kind == Kind::kText || kind == Kind::kPath || kind == Kind::kName;
+  return kind == Kind::kText || kind == Kind::kCode || kind == Kind::kPath || kind == Kind::kName;
 }
 
 // Rather than squeeze a column below this, a narrow terminal drops a spare one.
 std::size_t decent_width(const Field& field, bool is_last) {
+  constexpr std::size_t kCode = 64;
   constexpr std::size_t kLastColumn = 36;
   constexpr std::size_t kOtherColumn = 16;
   if (!is_words(field.column->kind)) return field.width;
+  if (field.column->kind == Kind::kCode) return std::min(field.width, kCode);
   return std::min(field.width, is_last ? kLastColumn : kOtherColumn);
 }
 
