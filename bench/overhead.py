@@ -22,13 +22,17 @@ def sample_cost(work: Path) -> Figure:
                   f"an empty signal {empty - alone:.1f} µs", "1.25 times", ratio <= 1.25)
 
 
-def unwinding() -> Figure:
+def unwinding() -> Iterator[Figure]:
     output = run(BUILD / "bench/unwind_benchmark", "--benchmark_format=json",
                  "--benchmark_repetitions=3").output
     rows = {row["name"]: row["cpu_time"] for row in json.loads(output)["benchmarks"]}
     ours, theirs = rows["sonde_median"], rows["libunwind_median"]
-    return Figure("Warm unwind and intern, 30 frames", f"{ours:.0f} ns ({theirs / ours:.1f} times)",
-                  f"unw_backtrace {theirs:.0f} ns", "2 times as fast", theirs >= 2 * ours)
+    yield Figure("Warm unwind and intern, 30 frames", f"{ours:.0f} ns ({theirs / ours:.1f} times)",
+                 f"unw_backtrace {theirs:.0f} ns", "2 times as fast", theirs >= 2 * ours)
+    ours, theirs = rows["sonde_changing_median"], rows["libunwind_changing_median"]
+    yield Figure("The same, with 8 frames changing each time",
+                 f"{ours:.0f} ns ({theirs / ours:.1f} times)", f"unw_backtrace {theirs:.0f} ns",
+                 "faster", theirs > ours)
 
 
 def seconds_to_report(work: Path, record: tuple[Word, ...], report: tuple[Word, ...]) -> float:
@@ -74,7 +78,7 @@ def added_memory(work: Path) -> Figure:
 
 def measure(work: Path) -> Iterator[Figure]:
     yield sample_cost(work)
-    yield unwinding()
+    yield from unwinding()
     yield from report_and_size(work)
     yield start_up(work)
     yield added_memory(work)

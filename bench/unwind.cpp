@@ -44,6 +44,28 @@ template <int kLevel>
   locals[0] = locals[0];
 }
 
+// A call path that is drawn anew for each walk: at every level, one of two functions with frames of
+// different sizes. Little of it is as the last walk left it.
+constexpr int kForks = 8;
+
+template <int kLevel, int kSide>
+[[gnu::noinline]] int fork(unsigned path, int (*walk)()) {
+  volatile char locals[16 * kSide + 1] = {};
+  int frames = 0;
+  if constexpr (kLevel == kForks) {
+    frames = walk();
+  } else {
+    frames = (path >> kLevel & 1 ? fork<kLevel + 1, 1> : fork<kLevel + 1, 0>)(path, walk);
+  }
+  return frames + locals[0];
+}
+
+template <int (*kWalk)()>
+int on_changing_paths() {
+  static unsigned turn = 0;
+  return fork<0, 0>(++turn * 0x9e3779b1 >> 16, kWalk);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -60,6 +82,9 @@ int main(int argc, char** argv) {
 
   benchmark::RegisterBenchmark("sonde", descend<0>, frames_by_sonde);
   benchmark::RegisterBenchmark("libunwind", descend<0>, frames_by_libunwind);
+  benchmark::RegisterBenchmark("sonde_changing", descend<0>, on_changing_paths<frames_by_sonde>);
+  benchmark::RegisterBenchmark("libunwind_changing", descend<0>,
+                               on_changing_paths<frames_by_libunwind>);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
 }

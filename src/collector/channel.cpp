@@ -15,14 +15,18 @@ constinit unwind::RuleCache rule_cache;
 
 void Channel::open() {
   if (image_ == session.image) return;
+  const bool was_used = image_ != 0;
   image_ = session.image;
   valid_marks_ = 0;
+  // They would bypass find_module(), which describes each module anew for this image.
+  if (was_used) shortcuts_.clear();
   stream_.open(session.arena);
 }
 
 std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBounds& bounds) {
   OwnProcess process(stream_, bounds, registers[machine::kIsa.stack_pointer]);
-  unwind::Walker<machine::kIsa, OwnProcess>(process, rule_cache, trace_).walk(registers);
+  unwind::Walker<machine::kIsa, OwnProcess>(process, rule_cache, trace_, &shortcuts_)
+      .walk(registers);
   if (process.found_arena_full()) return kNoSlot;
 
   // With the image in the key, the slots that a fork inherited match nothing.

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "collector/own_process.h"
+#include "unwind/shortcuts.h"
 #include "unwind/trace.h"
 #include "wire/stream.h"
 
@@ -40,6 +41,7 @@ class Channel {
   std::size_t valid_marks_;
   std::uint64_t slots_[wire::kStackSlots];
   std::uint64_t marks_[unwind::Trace::kMaxDepth / kStride + 1];
+  unwind::Shortcuts shortcuts_;
   unwind::Trace trace_;
 };
 

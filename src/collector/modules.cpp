@@ -34,9 +34,10 @@ std::atomic<std::uint64_t> fingerprints[kMaxUnloadable];
 // The image in which each was last described, since a forked process must do so again.
 std::atomic<std::uint32_t> described_in[unwind::kModuleLimit];
 
+// Only a permanent module has its number yet.
 LoadedModule place_of(const ElfImage& image, std::uint32_t number) {
   const std::uint64_t size = std::min<std::uint64_t>(image.end() - image.start(), UINT32_MAX);
-  return {{image.start(), static_cast<std::uint32_t>(size), number},
+  return {{image.start(), static_cast<std::uint32_t>(size), number, number != 0},
           image.address_of(PT_GNU_EH_FRAME)};
 }
 

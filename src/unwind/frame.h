@@ -42,6 +42,7 @@ struct Code {
   std::uint64_t start = 0;
   std::uint32_t size = 0;
   std::uint32_t module = 0;
+  bool is_permanent = false;  // no other code will ever be at these addresses
 };
 
 }  // namespace sonde::unwind

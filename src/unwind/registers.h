@@ -38,6 +38,13 @@ class Registers {
   std::uint32_t known_ = 0;
 };
 
+// The registers that most frames need.
+struct Position {
+  std::uint64_t pc;  // for a caller, the last byte of its call
+  std::uint64_t sp;
+  std::uint64_t fp;
+};
+
 // Reads one word of the target. It must refuse, not fault, at a bad address.
 struct Memory {
   bool (*read_word)(void* context, std::uint64_t address, std::uint64_t& word);

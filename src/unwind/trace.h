@@ -27,10 +27,9 @@ class Trace {
   };
 
   // Adds the caller of the frame before.
-  void push(Tally& tally, Frame frame) {
-    frames_[place(tally.count++)] = frame;
-    tally.hash = extend_hash(tally.hash, frame.bits());
-  }
+  void push(Tally& tally, Frame frame) { store(place(tally.count), tally, frame); }
+  // The same while there are fewer than kInner.
+  void push_inner(Tally& tally, Frame frame) { store(tally.count, tally, frame); }
   Frame& last(const Tally& tally) { return frames_[place(tally.count - 1)]; }
   void finish(const Tally& tally) { tally_ = tally; }
 
@@ -47,6 +46,11 @@ class Trace {
   // The outer frames go round in a ring.
   static std::size_t place(std::size_t index) {
     return index < kInner ? index : kInner + index % kOuter;
+  }
+
+  void store(std::size_t place, Tally& tally, Frame frame) {
+    frames_[place] = frame;
+    tally = {tally.count + 1, extend_hash(tally.hash, frame.bits())};
   }
 
   Tally tally_;

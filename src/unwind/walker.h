@@ -5,6 +5,7 @@
 
 #include "unwind/dwarf/step.h"
 #include "unwind/rule_cache.h"
+#include "unwind/shortcuts.h"
 #include "unwind/trace.h"
 #include "unwind/x86/frameless.h"
 
@@ -35,8 +36,8 @@ class Walker {
   static constexpr std::size_t kMaxFrames = 1 << 24;
   static constexpr unsigned kMaxStackSwitches = 256;
 
-  Walker(Process& process, RuleCache& cache, Trace& trace)
-      : process_(process), cache_(cache), trace_(trace) {}
+  Walker(Process& process, RuleCache& cache, Trace& trace, Shortcuts* shortcuts = nullptr)
+      : process_(process), cache_(cache), trace_(trace), shortcuts_(shortcuts) {}
 
   // `start` holds at least pc, stack pointer and frame pointer. Unless the result is kRoot, the
   // trace ends in Frame::cut().
@@ -47,13 +48,6 @@ class Walker {
   }
 
  private:
-  // The address of the current instruction: for a caller, the last byte of its call.
-  struct Position {
-    std::uint64_t pc;
-    std::uint64_t sp;
-    std::uint64_t fp;
-  };
-
   template <bool kAllRegisters>
   Outcome walk_with(const Registers& start) {
     registers_ = &start;
@@ -64,6 +58,7 @@ class Walker {
     Code code;
     Outcome outcome = Outcome::kStepped;
     while (outcome == Outcome::kStepped) {
+      if (!kAllRegisters && shortcuts_) take_shortcuts(at, tally);
       if (at.pc - code.start >= code.size) code = find_code(at.pc);
       const auto offset = static_cast<std::uint32_t>(at.pc - code.start);
       Rule rule(Rule::kNoData);
@@ -79,6 +74,7 @@ class Walker {
         if (!cache_.find(code.module, offset, rule)) [[unlikely]] {
           rule = learn_rule(at.pc, code.module, offset);
         }
+        if (shortcuts_ && code.is_permanent) shortcuts_->add(at, trace_.last(tally), rule);
       }
 
       if (!kAllRegisters && rule.kind() == Rule::kFromStackPointer) [[likely]] {
@@ -102,6 +98,22 @@ class Walker {
     return outcome;
   }
 
+  // Stops before the first frame that is new or in any way unusual.
+  [[gnu::always_inline]] void take_shortcuts(Position& at, Trace::Tally& tally) {
+    Trace& trace = trace_;
+    Process& process = process_;
+    const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);
+    for (; entry->pc == at.pc && at.pc != 0 && tally.count < Trace::kInner; entry = entry->caller) {
+      std::uint64_t cfa = at.sp + entry->cfa_offset;
+      if (entry->is_from_frame_pointer) [[unlikely]] {
+        cfa = at.fp + entry->cfa_offset;
+        if (cfa <= at.sp) return;
+      }
+      if (!step_to(process, cfa, entry->frame_pointer_slot, at)) return;
+      trace.push_inner(tally, entry->frame);
+    }
+  }
+
   // Empty if the address is in no module.
   Code find_code(std::uint64_t pc) {
     Code code;
@@ -121,16 +133,23 @@ class Walker {
     return rule;
   }
 
-  [[gnu::always_inline]] Outcome enter_caller(std::uint64_t cfa, Rule rule, Position& at) {
+  // Leaves `at` as it is if it fails.
+  [[gnu::always_inline]] static bool step_to(Process& process, std::uint64_t cfa,
+                                             std::uint64_t frame_pointer_slot, Position& at) {
     std::uint64_t return_address = 0;
-    if (!process_.read(cfa - isa.word_size, return_address)) return Outcome::kUnreadable;
-    if (rule.frame_pointer_slot() != 0) {
-      const std::uint64_t slot = cfa - rule.frame_pointer_slot() * isa.word_size;
-      if (!was_popped(slot, at.sp) && !process_.read(slot, at.fp)) return Outcome::kUnreadable;
+    if (!process.read(cfa - isa.word_size, return_address)) return false;
+    std::uint64_t fp = at.fp;
+    if (frame_pointer_slot != 0) {
+      const std::uint64_t slot = cfa - frame_pointer_slot * isa.word_size;
+      if (!was_popped(slot, at.sp) && !process.read(slot, fp)) return false;
     }
-    at.pc = isa.wrap(return_address - 1);
-    at.sp = cfa;
-    return Outcome::kStepped;
+    at = {isa.wrap(return_address - 1), cfa, fp};
+    return true;
+  }
+
+  [[gnu::always_inline]] Outcome enter_caller(std::uint64_t cfa, Rule rule, Position& at) {
+    return step_to(process_, cfa, rule.frame_pointer_slot(), at) ? Outcome::kStepped
+                                                                 : Outcome::kUnreadable;
   }
 
   [[gnu::noinline]] Outcome step_slowly(bool all_registers, Rule rule, std::size_t depth,
@@ -215,6 +234,7 @@ class Walker {
   Process& process_;
   RuleCache& cache_;
   Trace& trace_;
+  Shortcuts* const shortcuts_;
   const Registers* registers_ = nullptr;  // the walk's first registers, or else `recovered_`
   Registers recovered_;
   std::size_t recovered_depth_ = 0;  // the frame that `recovered_` belongs to, counted from 1

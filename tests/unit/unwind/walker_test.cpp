@@ -89,7 +89,7 @@ class MadeUpProcess {
     return found != memory.end();
   }
   bool find_code(std::uint64_t address, Code& code) {
-    code = {kCodeStart, static_cast<std::uint32_t>(functions_.size() * kFunctionSize), 1};
+    code = {kCodeStart, static_cast<std::uint32_t>(functions_.size() * kFunctionSize), 1, true};
     return address - code.start < code.size;
   }
   bool find_row(std::uint64_t address, dwarf::Row& row) {
@@ -145,6 +145,7 @@ struct Scene {
   MadeUpProcess<isa> process;
   std::unique_ptr<RuleCache> cache = std::make_unique<RuleCache>();
   std::unique_ptr<Trace> trace = std::make_unique<Trace>();
+  std::unique_ptr<Shortcuts> shortcuts = std::make_unique<Shortcuts>();
   std::size_t depth = 1;
 
   Scene() {
@@ -160,7 +161,8 @@ struct Scene {
   }
 
   Outcome walk() {
-    return Walker<isa, MadeUpProcess<isa>>(process, *cache, *trace).walk(process.registers);
+    return Walker<isa, MadeUpProcess<isa>>(process, *cache, *trace, shortcuts.get())
+        .walk(process.registers);
   }
 };
 
