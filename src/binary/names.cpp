@@ -46,16 +46,38 @@ std::string before_parameters(const std::string& signature) {
   return signature;
 }
 
+// Where the function's own name begins in `RETURN_TYPE ns::f<ARGS>`.
+std::size_t after_return_type(const std::string& head) {
+  int depth = 0;
+  // The brackets of an operator's name do not pair up.
+  for (std::size_t at = std::min(head.rfind("operator"), head.size()); at > 0; --at) {
+    const char letter = head[at - 1];
+    depth += (letter == '>' || letter == ')') - (letter == '<' || letter == '(');
+    if (letter == ' ' && depth == 0) return at;
+  }
+  return 0;
+}
+
+// LLVM rejects the way in which GCC mangles some dependent names, such as those of enable_if.
+std::optional<Names> demangle_as_gcc(const std::string& symbol) {
+  const std::string full =
+      without_abi_tags(adopt(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)));
+  if (full.empty()) return std::nullopt;
+  const std::string head = before_parameters(full);
+  const std::size_t start = after_return_type(head);
+  return Names{head.substr(start), full.substr(start)};
+}
+
 std::optional<Names> demangle_cxx(std::string_view symbol) {
   const std::string terminated(symbol);
   llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(terminated.c_str())) return std::nullopt;
+  if (demangler.partialDemangle(terminated.c_str())) return demangle_as_gcc(terminated);
   std::size_t size = 0;
   const std::string full = without_abi_tags(adopt(demangler.finishDemangle(nullptr, &size)));
   if (!demangler.isFunction()) return Names{before_parameters(full), full};
   const std::string name = without_abi_tags(adopt(demangler.getFunctionName(nullptr, &size)));
-  const std::size_t after_return_type = full.find(name + '(');
-  return Names{name, after_return_type == kNowhere ? full : full.substr(after_return_type)};
+  const std::size_t start = full.find(name + '(');
+  return Names{name, start == kNowhere ? full : full.substr(start)};
 }
 
 std::optional<std::string> demangle_rust(std::string_view symbol) {

@@ -60,5 +60,13 @@ TEST(CloneSuffixes, AreNotThoseOfOtherFunctions) {
   }
 }
 
+TEST(Demangle, ReadsGccsManglingOfDependentNames) {
+  const Names names = demangle(
+      "_ZSt4swapIiENSt9enable_ifIXsrSt6__and_IJSt6__not_ISt15__is_tuple_likeIT_EESt21is_move_"
+      "constructibleIS4_ESt18is_move_assignableIS4_EEE5valueEvE4typeERS4_SE_");
+  EXPECT_EQ(names.name, "std::swap<int>");
+  EXPECT_EQ(names.signature, "std::swap<int>(int&, int&)");
+}
+
 }  // namespace
 }  // namespace sonde::binary
