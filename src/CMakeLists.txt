@@ -7,7 +7,7 @@ sonde_library(model USES base)
 sonde_library(store USES model PRIVATE zstd::libzstd_shared ZLIB::ZLIB)
 
 sonde_library(binary USES base PRIVATE sonde_llvm libdeflate zstd::libzstd_shared)
-sonde_library(symbolize USES model binary PRIVATE sonde_llvm)
+sonde_library(symbolize USES model binary)
 sonde_library(unwind)
 sonde_library(inject)
 sonde_library(record USES inject unwind store symbolize)

@@ -1,7 +1,5 @@
 #include "symbolize/sources.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MD5.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "binary/checksum.h"
 #include "binary/debuginfod.h"
 #include "binary/search.h"
 #include "symbolize/module_cache.h"
@@ -40,9 +39,7 @@ std::optional<FileOnDisk> read_source(const std::string& path) try {
   return std::nullopt;
 }
 
-std::string checksum_of(std::string_view text) {
-  return llvm::MD5::hash(llvm::arrayRefFromStringRef(text)).digest().str().str();
-}
+using binary::checksum_of;
 
 // A checkout on another system may differ in its line ends alone.
 bool has_checksum(std::string text, const std::string& checksum) {
