@@ -61,7 +61,7 @@ void print_summary(const std::string& path) {
   try {
     report::print_summary(import::load({path}), stderr);
     const std::string hint =
-        fmt::format("\nWrote {}. See more with: sonde report\n", printable(path));
+        fmt::format("\nWrote {}; 'sonde report' shows more of it.\n", printable(path));
     std::fputs(hint.c_str(), stderr);
   } catch (const std::exception& error) {
     std::fputs(fmt::format("sonde: {}\n", printable(error.what())).c_str(), stderr);
