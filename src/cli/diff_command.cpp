@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/selection.h"
+#include "cli/sides.h"
 #include "cli/symbol_options.h"
 #include "cli/table_options.h"
 #include "query/metrics.h"
@@ -23,30 +24,6 @@ const Help kHelp = {
     .examples =
         "  sonde diff app.1.sonde app.2.sonde\n"
         "  sonde diff --fail-above 10 old*.sonde --vs new*.sonde\n"};
-
-// --vs has a place among the operands, which an option cannot have. So it passes through the parser
-// as a word that no file can be named.
-const std::string kDivider("vs\0", 3);
-
-using Sides = std::array<std::vector<import::Input>, 2>;
-
-Sides find_sides(const Arguments& operands) {
-  const auto divider = std::ranges::find(operands, kDivider);
-  if (divider == operands.end()) {
-    const auto inputs =
-        operands.size() < 2 ? std::vector<import::Input>() : import::find_inputs(operands);
-    if (inputs.size() != 2) {
-      throw UsageError("give two profiles, BEFORE and AFTER, or several on each side of --vs");
-    }
-    return {{{inputs.front()}, {inputs.back()}}};
-  }
-  const Arguments before(operands.begin(), divider);
-  const Arguments after(divider + 1, operands.end());
-  if (before.empty() || after.empty() || std::ranges::count(after, kDivider) > 0) {
-    throw UsageError("--vs stands once, between the earlier profiles and the later ones");
-  }
-  return {import::find_inputs(before), import::find_inputs(after)};
-}
 
 model::Metric metric_of(const model::Profile& profile, const std::string& name,
                         const std::string& path) try {
@@ -106,9 +83,7 @@ int run_diff(const Arguments& arguments) {
   const TableOptions table(options);
   const SymbolOptions symbols(options);
   const FilterOptions filters(options);
-  Arguments words = arguments;
-  std::ranges::replace(words, "--vs", kDivider);
-  const std::optional<Arguments> operands = options.parse(words);
+  const std::optional<Arguments> operands = options.parse(mark_divider(arguments));
   if (!operands) return 0;
   symbols.apply();
 

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/named.h"
 #include "cli/selection.h"
+#include "cli/source_map_option.h"
 #include "cli/symbol_options.h"
 #include "cli/table_options.h"
 #include "import/load.h"
@@ -59,14 +60,6 @@ report::Order order_named(const std::string& name) {
   return name == "name" ? report::Order::kName : report::Order::kSelf;
 }
 
-symbolize::SourceMapping parse_mapping(const std::string& text) {
-  const std::size_t sign = text.find('=');
-  if (sign == text.npos || sign + 1 == text.size()) {
-    throw UsageError("--source-map takes two folders as OLD=NEW, not '{}'", text);
-  }
-  return {text.substr(0, sign), text.substr(sign + 1)};
-}
-
 }  // namespace
 
 int run_report(const Arguments& arguments) {
@@ -75,7 +68,6 @@ int run_report(const Arguments& arguments) {
   std::string function;
   std::string order = "self";
   std::string across = "auto";
-  std::vector<std::string> source_map;
   Options options("report", kHelp);
   options.choice("--view", "VIEW", names_of(report::views()), view_name, "What to show");
   options.text("--metric", "METRIC", metric,
@@ -86,8 +78,7 @@ int run_report(const Arguments& arguments) {
   options.choice("--across", "WHAT", {"auto", "ranks", "threads", "none"}, across,
                  "Give each function's minimum, mean and maximum over");
   const TableOptions table(options);
-  options.texts("--source-map", "OLD=NEW", source_map,
-                "Sources that were in folder OLD are in NEW; may be repeated");
+  const SourceMapOption source_map(options);
   const SymbolOptions symbols(options);
   const FilterOptions filters(options);
   const std::optional<Arguments> operands = options.parse(arguments);
@@ -105,7 +96,7 @@ int run_report(const Arguments& arguments) {
   report::Request request = table.request();
   request.function = function;
   request.order = order_named(order);
-  for (const std::string& text : source_map) request.source_map.push_back(parse_mapping(text));
+  request.source_map = source_map.mappings();
   symbols.apply();
 
   SpreadGatherer gatherer(across, metric, !filters.filter().picks_threads());

@@ -4,9 +4,7 @@
 #include <limits>
 
 namespace sonde::query {
-namespace {
 
-// A slice shorter than a few sampling periods would show gaps where the thread was busy.
 std::int64_t shortest_slice_ns(const model::Profile& profile) {
   constexpr std::int64_t kPeriodsNs = 5 * 1'000'000'000LL;
   std::int64_t shortest = 1;
@@ -25,8 +23,6 @@ std::int64_t round_slice(std::int64_t least_ns) {
   }
   return least_ns;
 }
-
-}  // namespace
 
 Timeline timeline(const model::Profile& profile, std::string_view metric, std::size_t most_slices) {
   const std::vector<const model::SampleTable*> tables = profile.tables_of(metric);

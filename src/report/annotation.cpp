@@ -9,6 +9,10 @@
 namespace sonde::report {
 namespace {
 
+constexpr std::uint32_t kContextLines = 3;
+// A longer stretch of lines that cost nothing is left out.
+constexpr std::uint32_t kLongestColdStretch = 20;
+
 std::string expand_tabs(std::string_view line) {
   constexpr std::size_t kTabStop = 4;
   std::string text;
@@ -35,6 +39,25 @@ std::optional<std::string> SourceFiles::line(const model::SourceFile& file,
   }
   if (number == 0 || number > lines.size()) return std::nullopt;
   return request_.is_text() ? expand_tabs(lines[number - 1]) : lines[number - 1];
+}
+
+std::set<std::uint32_t> lines_to_show(std::set<std::uint32_t> anchors, model::SourceFileId file,
+                                      const model::Function& function) {
+  const bool has_start = function.file == file && function.line != 0;
+  if (has_start) anchors.insert(function.line);
+
+  std::set<std::uint32_t> shown = anchors;
+  std::uint32_t previous = 0;
+  for (const std::uint32_t line : anchors) {
+    if (line == 0) continue;
+    std::uint32_t first =
+        line - std::min(line - 1, has_start && line == function.line ? 0 : kContextLines);
+    if (previous != 0 && line - previous <= kLongestColdStretch) first = previous;
+    for (std::uint64_t number = first; number <= std::uint64_t{line} + kContextLines; ++number)
+      shown.insert(number);
+    previous = line;
+  }
+  return shown;
 }
 
 std::vector<model::FunctionId> functions_to_annotate(

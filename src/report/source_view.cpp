@@ -11,9 +11,6 @@ namespace {
 
 using model::FunctionId;
 
-constexpr std::uint32_t kContextLines = 3;
-// Text leaves out a longer stretch of lines that cost nothing.
-constexpr std::uint32_t kLongestColdStretch = 20;
 // Of the annotated function's total. Text leaves out inlined functions that cost less.
 constexpr double kLeastInlinedPercent = 2;
 
@@ -43,27 +40,6 @@ std::vector<Passage> passages_of(const model::Profile& profile, const query::Sta
     return std::pair(passage.function == function, passage.highest_total);
   });
   return passages;
-}
-
-// Those with a cost, some around them, and short stretches between them, from the declaration on.
-std::set<std::uint32_t> lines_to_show(const Passage& passage, const model::Function& function) {
-  std::set<std::uint32_t> anchors;
-  for (const auto& [line, cost] : passage.lines) anchors.insert(line);
-  const bool has_start = function.file == passage.file && function.line != 0;
-  if (has_start) anchors.insert(function.line);
-
-  std::set<std::uint32_t> shown = anchors;
-  std::uint32_t previous = 0;
-  for (const std::uint32_t line : anchors) {
-    if (line == 0) continue;
-    std::uint32_t first =
-        line - std::min(line - 1, has_start && line == function.line ? 0 : kContextLines);
-    if (previous != 0 && line - previous <= kLongestColdStretch) first = previous;
-    for (std::uint64_t number = first; number <= std::uint64_t{line} + kContextLines; ++number)
-      shown.insert(number);
-    previous = line;
-  }
-  return shown;
 }
 
 class SourceListing {
@@ -127,8 +103,10 @@ class SourceListing {
     std::optional<std::string> heading = fmt::format(
         "{}{}{}  {}", function.name, host_name.empty() ? "" : ", inlined in ", host_name, path);
 
+    std::set<std::uint32_t> sampled;
+    for (const auto& [line, cost] : passage.lines) sampled.insert(line);
     std::uint32_t previous = 0;
-    for (const std::uint32_t line : lines_to_show(passage, function)) {
+    for (const std::uint32_t line : lines_to_show(sampled, passage.file, function)) {
       const auto text =
           passage.file ? sources_.line(profile_.files[passage.file], module, line) : std::nullopt;
       const auto found = passage.lines.find(line);
