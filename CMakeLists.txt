@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sonde VERSION 0.1.0 DESCRIPTION "A profiler for Linux" LANGUAGES C CXX ASM)
 
 option(SONDE_TESTS "Define the tests and benchmarks" ON)
+option(SONDE_VIEWER "Build the page of 'sonde html', which needs Node" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

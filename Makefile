@@ -23,7 +23,7 @@ lint:
 	scripts/lint
 
 format:
-	@scripts/install-packages lint
+	@scripts/install-packages build lint
 	scripts/lint --fix
 
 bench:

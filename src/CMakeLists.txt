@@ -18,10 +18,12 @@ sonde_library(callgraph USES model binary)
 sonde_library(query USES model binary)
 sonde_library(report USES query symbolize callgraph PRIVATE nlohmann_json::nlohmann_json)
 sonde_library(export USES query PRIVATE nlohmann_json::nlohmann_json)
+include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
+sonde_library(html USES report PRIVATE sonde_bundle sonde_llvm nlohmann_json::nlohmann_json)
 
 sonde_library(compat USES gprof callgraph)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
-sonde_library(cli USES record model compat import callgraph report export PRIVATE CLI11::CLI11)
+sonde_library(cli USES record model compat import callgraph report export html PRIVATE CLI11::CLI11)
 
 add_executable(sonde cli/main.cpp)
 target_compile_definitions(sonde PRIVATE SONDE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,150 @@
+#include <spawn.h>
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/output_path.h"
+#include "cli/selection.h"
+#include "cli/sides.h"
+#include "cli/source_map_option.h"
+#include "cli/symbol_options.h"
+#include "html/comparisons.h"
+#include "html/page.h"
+#include "query/metrics.h"
+#include "report/overview.h"
+
+namespace sonde::cli {
+namespace {
+
+const Help kHelp = {
+    .usage =
+        "html [OPTIONS] [FILTERS] [INPUT...]\n"
+        "       sonde html --diff [OPTIONS] [FILTERS] BEFORE AFTER\n"
+        "       sonde html --diff [OPTIONS] [FILTERS] BEFORE... --vs AFTER...",
+    .description =
+        "Writes one interactive page, with a flame graph, tables, a timeline and source,\n"
+        "that opens from disk and needs no network. Inputs are those of 'sonde report'.",
+    .examples =
+        "  sonde html --open\n"
+        "  sonde html --no-source -o bug-report.html app.1.sonde\n"
+        "  sonde html --diff app.1.sonde app.2.sonde\n"};
+
+std::string stem_of(const import::Input& input) {
+  return std::filesystem::path(input.program.empty() ? input.path : input.program).stem();
+}
+
+// A name that the user did not choose replaces only an earlier page.
+std::string default_path(const std::string& stem) {
+  constexpr std::size_t kEnoughToTell = 256;
+  const std::string path = stem + ".html";
+  if (access(path.c_str(), F_OK) == 0 && !html::is_page(InputFile(path).read(0, kEnoughToTell))) {
+    throw Error("{} exists and is no page of sonde's; give -o a name for the page", path);
+  }
+  return path;
+}
+
+html::Page page_of(std::span<const import::Input> inputs, const std::string& metric,
+                   const FilterOptions& filters) {
+  Selection selection = select(inputs, filters, query::Detail::kSamples);
+  html::Page page{.metric = query::choose_metric(selection.profile, metric),
+                  .summaries = {html::summarize(selection.profile, selection.audit)},
+                  .notices = std::move(selection.notices)};
+  page.profile = std::move(selection.profile);
+  return page;
+}
+
+html::Page page_of_difference(const Sides& sides, const std::string& metric,
+                              const FilterOptions& filters) {
+  html::Page page{.with_code = false};
+  html::Comparisons comparisons;
+  const auto sum_of = [&](query::Side side) {
+    Selection selection =
+        select(sides[side], filters, query::Detail::kStacks,
+               [&](const model::Profile& recording) { comparisons.add(side, recording); });
+    page.summaries.push_back(html::summarize(selection.profile, selection.audit));
+    for (const std::string& notice : selection.notices) {
+      if (std::ranges::count(page.notices, notice) == 0) page.notices.push_back(notice);
+    }
+    query::sum_by_thread_and_stack(selection.profile);
+    return std::move(selection.profile);
+  };
+  const model::Profile before = sum_of(query::kBefore);
+  const model::Profile after = sum_of(query::kAfter);
+  std::move(comparisons).fill(page, before, after, metric);
+  return page;
+}
+
+// Does not wait, since xdg-open may run for as long as the browser does.
+void open_in_browser(const std::string& path) {
+  std::string opener = "xdg-open";
+  std::string file = std::filesystem::absolute(path);
+  const std::array<char*, 3> arguments = {opener.data(), file.data(), nullptr};
+  pid_t child = 0;
+  if (const int error =
+          posix_spawnp(&child, opener.c_str(), nullptr, nullptr, arguments.data(), environ)) {
+    throw Error("cannot run {}: {}. Install xdg-utils, or open {} in a browser yourself", opener,
+                errno_text(error), path);
+  }
+}
+
+}  // namespace
+
+int run_html(const Arguments& arguments) {
+  std::string path;
+  std::string metric;
+  bool open = false;
+  bool no_source = false;
+  bool diff = false;
+  Options options("html", kHelp);
+  options.text("-o,--output", "FILE", path,
+               "Where to write it, or - for stdout (default: the input's name with .html)");
+  options.flag("--open", open, "Show the page in the browser");
+  options.flag("--no-source", no_source, "Leave out source and disassembly, for sharing");
+  options.flag("--diff", diff, "Show what changed between two profiles");
+  options.text("--metric", "METRIC", metric, "The metric that the page opens with (default: cpu)");
+  const SourceMapOption source_map(options);
+  const SymbolOptions symbols(options);
+  const FilterOptions filters(options);
+  const std::optional<Arguments> operands = options.parse(mark_divider(arguments));
+  if (!operands) return 0;
+
+  html::require_viewer();
+  if (!diff && has_divider(*operands)) throw UsageError("--vs needs --diff");
+  if (open && path == "-") throw UsageError("--open needs a file, not stdout; give -o a name");
+  const std::vector<symbolize::SourceMapping> mappings = source_map.mappings();
+  symbols.apply();
+  const Sides sides = diff ? find_sides(*operands) : Sides{import::find_inputs(*operands)};
+  if (path.empty()) {
+    path =
+        default_path(stem_of(sides[0].front()) + (diff ? "-vs-" + stem_of(sides[1].front()) : ""));
+  }
+  for (const auto& inputs : sides) refuse_to_replace_input(path, inputs);
+  if (holds_recording(path)) {
+    throw Error("{} is a recording, and the page would replace it; give -o another name", path);
+  }
+  OutputFile output(path);
+
+  html::Page page =
+      diff ? page_of_difference(sides, metric, filters) : page_of(sides[0], metric, filters);
+  page.filter = filters.text();
+  page.source_map = mappings;
+  if (no_source) page.with_code = false;
+  const report::Style style = report::Style::of(stderr);
+  for (const html::Summary& summary : page.summaries)
+    report::print_audit(summary.audit, style, stderr);
+  report::print_notices(page.notices, style, stderr);
+  report::print_notices(html::write_page(std::move(page), output.stream()), style, stderr);
+  output.commit();
+
+  if (path != "-") report::print_labelled("Page", path, style, stderr);
+  if (open) open_in_browser(path);
+  return 0;
+}
+
+}  // namespace sonde::cli

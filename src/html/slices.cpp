@@ -1,0 +1,96 @@
+#include "html/slices.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/parallel.h"
+#include "query/metrics.h"
+#include "query/timeline.h"
+
+namespace sonde::html {
+namespace {
+
+constexpr std::int64_t kUsualSliceNs = 1'000'000;
+// A short run gets shorter slices, so that there is one for each pixel.
+constexpr std::int64_t kFewestSlices = 2000;
+// So that a slice's number fits the viewer's 32-bit integers.
+constexpr std::int64_t kMostSlices = 1'000'000'000;
+
+// Samples that are alike in this, and in their slice, can be summed.
+auto identity(const model::Sample& sample) {
+  return std::tuple(sample.thread, sample.stack, sample.resource);
+}
+
+void sort_samples(model::SampleTable& table) {
+  std::vector<model::Sample> samples(table.size());
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    samples[row] = table[row];
+    samples[row].time_ns = std::max<std::int64_t>(samples[row].time_ns, 0);
+  }
+  std::ranges::sort(samples, {}, [](const model::Sample& sample) {
+    return std::pair(identity(sample), sample.time_ns);
+  });
+  for (std::size_t row = 0; row < table.size(); ++row) table.set(row, samples[row]);
+}
+
+bool share_a_row(const model::Sample& left, const model::Sample& right, std::int64_t slice_ns) {
+  return identity(left) == identity(right) && left.time_ns / slice_ns == right.time_ns / slice_ns;
+}
+
+bool fits(const model::Profile& profile, std::int64_t slice_ns, std::size_t most_rows) {
+  std::size_t rows = 0;
+  for (const model::SampleTable& table : profile.samples) {
+    for (std::size_t row = 0; row < table.size(); ++row) {
+      rows += row == 0 || !share_a_row(table[row - 1], table[row], slice_ns);
+      if (rows > most_rows) return false;
+    }
+  }
+  return true;
+}
+
+void sum_within_slices(model::SampleTable& table, std::int64_t slice_ns) {
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    model::Sample sample = table[row];
+    sample.time_ns -= sample.time_ns % slice_ns;
+    if (kept > 0 && share_a_row(table[kept - 1], sample, slice_ns)) {
+      table.value[kept - 1] += sample.value;
+    } else {
+      table.set(kept++, sample);
+    }
+  }
+  table.resize(kept);
+}
+
+std::int64_t end_ns_of(const model::Profile& profile) {
+  std::int64_t end_ns = 0;
+  for (const model::Run& run : profile.runs) end_ns = std::max(end_ns, run.duration_ns);
+  for (const model::SampleTable& table : profile.samples) {
+    for (const std::int64_t time_ns : table.time_ns) end_ns = std::max(end_ns, time_ns);
+  }
+  return end_ns;
+}
+
+}  // namespace
+
+Slicing slice_samples(model::Profile& profile, std::size_t most_rows) {
+  parallel_for(profile.samples.size(),
+               [&](std::size_t table) { sort_samples(profile.samples[table]); });
+  if (!query::has_times(profile)) {
+    for (model::SampleTable& table : profile.samples) sum_within_slices(table, 1);
+    return {};
+  }
+
+  const std::int64_t end_ns = end_ns_of(profile);
+  Slicing slicing{.slice_ns = query::round_slice(std::max(
+                      std::min(kUsualSliceNs, end_ns / kFewestSlices), end_ns / kMostSlices))};
+  while (!fits(profile, slicing.slice_ns, most_rows) && slicing.slice_ns <= end_ns) {
+    slicing.slice_ns = query::round_slice(slicing.slice_ns + 1);
+    slicing.thinned = true;
+  }
+  for (model::SampleTable& table : profile.samples) sum_within_slices(table, slicing.slice_ns);
+  slicing.slices = end_ns / slicing.slice_ns + 1;
+  return slicing;
+}
+
+}  // namespace sonde::html

@@ -1,0 +1,84 @@
+#include "html/trace_json.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "query/amount.h"
+
+namespace sonde::html {
+namespace {
+
+using model::ResourceKind;
+
+struct KindInfo {
+  std::string_view name;
+  std::string_view family;
+};
+
+KindInfo info_of(ResourceKind kind) {
+  switch (kind) {
+    case ResourceKind::kHeapBlock:
+      return {"block", "heap"};
+    case ResourceKind::kMapping:
+      return {"mapping", "heap"};
+    case ResourceKind::kMutex:
+      return {"mutex", "locks"};
+    case ResourceKind::kReadWriteLock:
+      return {"rwlock", "locks"};
+    case ResourceKind::kSemaphore:
+      return {"semaphore", "locks"};
+    case ResourceKind::kBarrier:
+      return {"barrier", "locks"};
+    case ResourceKind::kCondition:
+      return {"condition", "locks"};
+    case ResourceKind::kJoin:
+      return {"join", "locks"};
+    case ResourceKind::kFile:
+      return {"file", "files"};
+    case ResourceKind::kSocket:
+      return {"socket", "files"};
+    case ResourceKind::kPipe:
+      return {"pipe", "files"};
+  }
+  return {"other", "files"};
+}
+
+std::string name_of(const model::Resource& resource) {
+  if (!resource.name.empty()) return resource.name;
+  if (resource.module) return fmt::format("{:#x}", resource.address);
+  return "up to " + query::format_amount(resource.size, model::Unit::kBytes);
+}
+
+}  // namespace
+
+Json resources_of(const model::Profile& profile) {
+  return array_of(profile.resources, [](const model::Resource& resource) {
+    const KindInfo kind = info_of(resource.kind);
+    return Json{{"name", printable(name_of(resource))},
+                {"kind", kind.name},
+                {"family", kind.family},
+                {"size", resource.size}};
+  });
+}
+
+Json heaps_of(const model::Profile& profile, const Slicing& slicing, Columns& columns) {
+  struct Curve {
+    Numbers slices;
+    Numbers bytes;
+  };
+  std::map<model::ProcessId, Curve> curves;
+  if (slicing.slice_ns == 0) return Json::array();
+  for (const model::HeapLevel& level : profile.heap_levels) {
+    curves[level.process].slices.push_back(level.time_ns / slicing.slice_ns);
+    curves[level.process].bytes.push_back(level.bytes);
+  }
+  return array_of(curves, [&](const auto& entry) {
+    return Json{{"process", number_of(entry.first)},
+                {"slice", add_column(entry.second.slices, columns)},
+                {"bytes", add_column(entry.second.bytes, columns)}};
+  });
+}
+
+}  // namespace sonde::html

@@ -1,0 +1,14 @@
+#pragma once
+
+// The parts of the profile's document that only tracing fills.
+
+#include "html/json.h"
+#include "html/slices.h"
+
+namespace sonde::html {
+
+Json resources_of(const model::Profile& profile);
+// For each process, its use of the heap over time.
+Json heaps_of(const model::Profile& profile, const Slicing& slicing, Columns& columns);
+
+}  // namespace sonde::html

@@ -1,0 +1,54 @@
+import { type Forest, forestOf, NONE } from "./forest";
+import type { Frames, Stacks } from "./profile";
+
+/** Paths of calls. Unlike stacks they lead through functions, inlined ones too, not addresses. */
+export interface CallTree extends Forest {
+  fn: Int32Array;
+  /** 1 if some stack reaches the node by a real call, 0 if it is always inlined. */
+  called: Uint8Array;
+  /** The node in which each stack ends. */
+  ofStack: Int32Array;
+}
+
+function frameCountOf(stacks: Stacks, frames: Frames): number {
+  let count = 0;
+  for (const location of stacks.location) {
+    count += frames.first[location + 1] - frames.first[location];
+  }
+  return count;
+}
+
+export function callTreeOf(stacks: Stacks, frames: Frames): CallTree {
+  const most = frameCountOf(stacks, frames);
+  const parent = new Int32Array(most);
+  const fn = new Int32Array(most);
+  const called = new Uint8Array(most);
+  const ofStack = new Int32Array(stacks.size);
+  let size = 0;
+
+  // An open hash table, at most half full: a Map takes five times as long for a million nodes.
+  const bits = 33 - Math.clz32(most);
+  const slots = new Int32Array(2 ** bits).fill(NONE);
+  const childOf = (caller: number, callee: number) => {
+    let slot = Math.imul(Math.imul(caller, 0x85ebca6b) ^ callee, 0x9e3779b1) >>> (32 - bits);
+    for (; slots[slot] !== NONE; slot = (slot + 1) & (slots.length - 1)) {
+      if (parent[slots[slot]] === caller && fn[slots[slot]] === callee) return slots[slot];
+    }
+    parent[size] = caller;
+    fn[size] = callee;
+    slots[slot] = size;
+    return size++;
+  };
+
+  for (let stack = 0; stack < stacks.size; stack++) {
+    const location = stacks.location[stack];
+    const outermost = frames.first[location + 1] - 1;
+    let node = stacks.parent[stack] === NONE ? NONE : ofStack[stacks.parent[stack]];
+    for (let frame = outermost; frame >= frames.first[location]; frame--) {
+      node = childOf(node, frames.fn[frame]);
+      if (frame === outermost) called[node] = 1;
+    }
+    ofStack[stack] = node;
+  }
+  return { ...forestOf(parent.subarray(0, size)), fn, called, ofStack };
+}

@@ -1,0 +1,157 @@
+// What `sonde html` embeds in a page; src/html writes it. A number that names a row of another
+// list is -1 if there is none. Sonde and its viewer always come in one file, so nothing is versioned.
+
+/** A list of integers among the page's packed bytes; see src/html/columns.h. */
+export interface Column {
+  offset: number;
+  length: number;
+  width: number;
+  base: number;
+}
+
+export type Unit = "nanoseconds" | "bytes" | "count";
+
+export interface Metric {
+  name: string;
+  unit: Unit;
+  partOf: string;
+  sampled: boolean;
+  /** Its stacks are only a caller and a callee, and a function's figure is its self value. */
+  countsCalls: boolean;
+}
+
+export interface Summary {
+  command: string;
+  description: string;
+  facts: [label: string, value: string][];
+  samples: Record<string, number>;
+  kernelCpuNs: number | null;
+  tooShortToJudge: boolean;
+  explainedPercent: number | null;
+  wholeStacksPercent: number | null;
+  lostSamples: number;
+  missedProcesses: number;
+  warnings: { cause: string; remedy: string }[];
+}
+
+export interface Time {
+  sliceNs: number;
+  slices: number;
+  /** A narrower bar would show gaps between the samples of a busy thread. */
+  shortestBarNs: number;
+  /** Whether the size of the profile made the slices longer than usual. */
+  thinned: boolean;
+}
+
+export interface FunctionInfo {
+  name: string;
+  /** Empty if the name says it all. */
+  signature: string;
+  module: number;
+  file: number;
+  line: number;
+  /** Whether the profile saw it only as inlined code. */
+  inlined: boolean;
+}
+
+export type Family = "heap" | "locks" | "files";
+
+/** A class of sizes, a lock or a file. */
+export interface Resource {
+  name: string;
+  kind: string;
+  family: Family;
+  /** The largest of a class of sizes. */
+  size: number;
+}
+
+/** Rows are sorted by thread, and then by stack. */
+export interface SampleColumns {
+  metric: string;
+  partOf: string;
+  threads: Column;
+  /** For each of `threads`. */
+  rowCounts: Column;
+  /** From the stack of the thread's previous row, or from 0. */
+  stackStep: Column;
+  slice: Column;
+  resource: Column;
+  value: Column;
+}
+
+export interface Change {
+  before: number;
+  after: number;
+  noise: number | null;
+}
+
+export interface FunctionChange {
+  /** That of a function in the profile, where namesakes are one. */
+  name: string;
+  label: string;
+  module: string;
+  inlinedIn: string;
+  self: Change;
+  total: Change;
+}
+
+export interface Comparison {
+  recordings: [before: number, after: number];
+  whole: Change;
+  functions: FunctionChange[];
+}
+
+export interface ProfileDocument {
+  /** One, or in a comparison the earlier and the later side. */
+  summaries: Summary[];
+  filter: string;
+  notices: string[];
+  metrics: Metric[];
+  firstMetric: string;
+  hasCode: boolean;
+  time: Time | null;
+  difference: { threadsBefore: number; byMetric: Record<string, Comparison> } | null;
+
+  processes: { name: string; pid: number; rank: number | null }[];
+  threads: { name: string; tid: number; process: number }[];
+  modules: string[];
+  files: string[];
+  functions: FunctionInfo[];
+  resources: Resource[];
+
+  /** Those of each location in turn, the innermost inlined function first. */
+  frames: { function: Column; file: Column; line: Column };
+  /** For each location. */
+  frameCounts: Column;
+  /** The distance is 0 at a root. */
+  stacks: { distanceToCaller: Column; location: Column };
+  tables: SampleColumns[];
+  /** The bytes that a process holds from each slice on. */
+  heaps: { process: number; slice: Column; bytes: Column }[];
+}
+
+export type InstructionRow = [
+  addressStep: number,
+  text: string,
+  target: string,
+  /** Its own line, and then each line at which that was inlined. */
+  places: [path: number, line: number][],
+  locations: number[],
+];
+
+export interface Body {
+  name: string;
+  /** In hex, since it may exceed a number's 53 bits. */
+  address: string;
+  instructions: InstructionRow[];
+}
+
+export interface CodeDocument {
+  /** By file. */
+  excerpts: Partial<Record<number, { lines: Partial<Record<number, string>>; problem: string }>>;
+  /** The lines worth showing, by function and file. */
+  passages: Partial<Record<number, Partial<Record<number, number[]>>>>;
+  bodies: Body[];
+  paths: string[];
+  moduleProblems: Partial<Record<number, string>>;
+}

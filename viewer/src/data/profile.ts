@@ -1,0 +1,116 @@
+import { type CallTree, callTreeOf } from "./call-tree";
+import type { Family, Metric, ProfileDocument, SampleColumns } from "./document";
+import type { Columns } from "./embedded";
+import { type Forest, forestOf, NONE } from "./forest";
+
+export interface Frames {
+  /** Those of a location start at `first[location]` and end before `first[location + 1]`. */
+  first: Int32Array;
+  fn: Int32Array;
+  file: Int32Array;
+  line: Int32Array;
+}
+
+export interface Stacks extends Forest {
+  location: Int32Array;
+}
+
+export interface SampleTable {
+  metric: string;
+  partOf: string;
+  family: Family | undefined;
+  rowsOfThread: Map<number, { start: number; end: number }>;
+  stack: Int32Array;
+  slice: Int32Array;
+  resource: Int32Array;
+  value: Float64Array;
+}
+
+export interface Heap {
+  process: number;
+  slice: Int32Array;
+  bytes: Float64Array;
+}
+
+type Packed = "frames" | "frameCounts" | "stacks" | "tables" | "heaps";
+
+export interface Profile extends Omit<ProfileDocument, Packed> {
+  frames: Frames;
+  stacks: Stacks;
+  calls: CallTree;
+  tables: SampleTable[];
+  heaps: Heap[];
+}
+
+function readFrames({ frames, frameCounts }: ProfileDocument, columns: Columns): Frames {
+  const counts = columns.integers(frameCounts);
+  const first = new Int32Array(counts.length + 1);
+  for (let location = 0; location < counts.length; location++) {
+    first[location + 1] = first[location] + counts[location];
+  }
+  return {
+    first,
+    fn: columns.integers(frames.function),
+    file: columns.integers(frames.file),
+    line: columns.integers(frames.line),
+  };
+}
+
+function readStacks({ stacks }: ProfileDocument, columns: Columns): Stacks {
+  const parent = columns.integers(stacks.distanceToCaller);
+  for (let stack = 0; stack < parent.length; stack++) {
+    parent[stack] = parent[stack] === 0 ? NONE : stack - parent[stack];
+  }
+  return { ...forestOf(parent), location: columns.integers(stacks.location) };
+}
+
+function readTable(source: ProfileDocument, table: SampleColumns, columns: Columns): SampleTable {
+  const stack = columns.integers(table.stackStep);
+  const counts = columns.integers(table.rowCounts);
+  const rowsOfThread: SampleTable["rowsOfThread"] = new Map();
+  let start = 0;
+  for (const [index, thread] of columns.integers(table.threads).entries()) {
+    const end = start + counts[index];
+    for (let row = start + 1; row < end; row++) stack[row] += stack[row - 1];
+    rowsOfThread.set(thread, { start, end });
+    start = end;
+  }
+  const resource = columns.integers(table.resource);
+  const traced = table.resource.width > 0 ? resource.find((id) => id !== NONE) : resource[0];
+  return {
+    metric: table.metric,
+    partOf: table.partOf,
+    family: source.resources[traced ?? NONE]?.family,
+    rowsOfThread,
+    stack,
+    slice: columns.integers(table.slice),
+    resource,
+    value: columns.amounts(table.value),
+  };
+}
+
+export function readProfile(source: ProfileDocument, columns: Columns): Profile {
+  const frames = readFrames(source, columns);
+  const stacks = readStacks(source, columns);
+  return {
+    ...source,
+    frames,
+    stacks,
+    calls: callTreeOf(stacks, frames),
+    tables: source.tables.map((table) => readTable(source, table, columns)),
+    heaps: source.heaps.map(({ process, slice, bytes }) => ({
+      process,
+      slice: columns.integers(slice),
+      bytes: columns.amounts(bytes),
+    })),
+  };
+}
+
+/** The tables that make up a metric: its own, and those of its parts. */
+export function tablesOf(profile: Profile, { name }: Metric): SampleTable[] {
+  return profile.tables.filter((table) => table.metric === name || table.partOf === name);
+}
+
+export function familyOf(profile: Profile, metric: Metric): Family | undefined {
+  return tablesOf(profile, metric).find((table) => table.family)?.family;
+}

@@ -1,0 +1,92 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { TreeNode } from "../query/tree";
+import { anchorOf, useSelectedNode, useSession } from "../state/session";
+import { contextOf, reveal, useViewport } from "../ui/hooks";
+import { Tooltip } from "../ui/parts";
+import { BoxFacts } from "./BoxFacts";
+import { boxAt, layOut, neighbourOf, ROW_HEIGHT } from "./layout";
+import { paint } from "./paint";
+
+// Deeper rows are laid out when the reader scrolls towards them.
+const ROWS_AT_A_TIME = 128;
+
+export function FlameCanvas({ zoomed }: { zoomed: TreeNode }) {
+  const session = useSession();
+  const [selected, selectNode] = useSelectedNode();
+  const [box, viewport] = useViewport<HTMLDivElement>();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [pointer, setPointer] = useState<MouseEvent | null>(null);
+
+  const { width, height, scrollTop } = viewport;
+  const deepest = Math.max((scrollTop + height) / ROW_HEIGHT, selected?.depth ?? 0, zoomed.depth);
+  const mostRows = (Math.floor(deepest / ROWS_AT_A_TIME) + 2) * ROWS_AT_A_TIME;
+  const rows = useMemo(
+    () => (width > 0 ? layOut(zoomed, width, mostRows) : []),
+    [zoomed, width, mostRows],
+  );
+
+  useLayoutEffect(() => {
+    const context = contextOf(canvas.current, viewport.width, viewport.height);
+    if (context) paint(context, session, { rows, viewport, zoomed, selected });
+  }, [session, rows, viewport, zoomed, selected]);
+
+  const focus = selected && selected.depth >= zoomed.depth ? selected : zoomed;
+  const isLaidOut = rows.length > 0;
+  useLayoutEffect(() => {
+    if (isLaidOut) reveal(box.current, focus.depth * ROW_HEIGHT, ROW_HEIGHT);
+  }, [box, focus, isLaidOut]);
+
+  const boxUnder = (event: MouseEvent) => {
+    const { left, top } = canvas.current?.getBoundingClientRect() ?? { left: 0, top: 0 };
+    return boxAt(rows, event.clientX - left, event.clientY - top + scrollTop);
+  };
+  const zoomTo = (node: TreeNode) => session.update({ zoom: anchorOf(node) });
+  const onClick = (event: MouseEvent) => {
+    const node = boxUnder(event)?.node;
+    if (node) selectNode(node);
+    else session.select(undefined);
+  };
+  const onDblClick = (event: MouseEvent) => {
+    const under = boxUnder(event);
+    if (under?.node) zoomTo(under.node);
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.altKey) return;
+    if (event.key.startsWith("Arrow")) {
+      const isDrawn = selected && rows[selected.depth]?.some(({ node }) => node === selected);
+      const next = isDrawn ? neighbourOf(rows, selected, event.key) : zoomed.children[0];
+      if (next?.parent) selectNode(next, "nudge");
+    } else if (event.key === "Enter" && selected) {
+      zoomTo(selected);
+    } else if (event.key === "Backspace" && zoomed.parent) {
+      zoomTo(zoomed.parent);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  };
+
+  const hovered = pointer && boxUnder(pointer);
+  return (
+    <div class="flame" ref={box}>
+      <div style={{ height: Math.max(rows.length * ROW_HEIGHT, height) }}>
+        <canvas
+          ref={canvas}
+          aria-label="Flame graph. Arrow keys select, Enter zooms in, Backspace zooms out."
+          tabIndex={0}
+          style={{ width, height, cursor: hovered?.node ? "pointer" : "default" }}
+          onMouseMove={setPointer}
+          onMouseLeave={() => setPointer(null)}
+          onClick={onClick}
+          onDblClick={onDblClick}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+      {hovered && (
+        <Tooltip x={pointer.clientX} y={pointer.clientY}>
+          <BoxFacts node={hovered.node} />
+        </Tooltip>
+      )}
+    </div>
+  );
+}

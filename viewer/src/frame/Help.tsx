@@ -1,0 +1,39 @@
+const ID = "help";
+
+const KEYS = [
+  ["1 to 9", "Go to a view"],
+  ["/", "Find a function; Enter selects the next one found"],
+  ["Arrows", "Move the selection; in the call tree, open and close"],
+  ["Enter", "Zoom in on the selection, or show its source"],
+  ["Backspace", "Zoom out by one step"],
+  ["b", "Switch between top-down and bottom-up"],
+  ["Escape", "Undo the search, then zoom, selection and filters"],
+  ["Alt+Left", "Go back: every step is in the address"],
+];
+
+export function showHelp() {
+  document.querySelector<HTMLDialogElement>(`#${ID}`)?.showModal();
+}
+
+export function Help() {
+  return (
+    <dialog id={ID} aria-label="Keys">
+      <h2>Keys</h2>
+      <dl class="facts">
+        {KEYS.map(([key, effect]) => (
+          <div key={key}>
+            <dt>
+              <kbd>{key}</kbd>
+            </dt>
+            <dd>{effect}</dd>
+          </div>
+        ))}
+      </dl>
+      <form method="dialog">
+        <button type="submit" class="button">
+          Close
+        </button>
+      </form>
+    </dialog>
+  );
+}

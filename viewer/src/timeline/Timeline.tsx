@@ -1,0 +1,135 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Time } from "../data/document";
+import type { Range } from "../query/samples";
+import { nodesWithin } from "../query/search";
+import { useSession } from "../state/session";
+import { formatAmount } from "../ui/format";
+import { useViewport, visibleRows } from "../ui/hooks";
+import { Name, Swatch } from "../ui/parts";
+import { Axis } from "./Axis";
+import { useRangeDrag } from "./drag";
+import { RangeFields } from "./RangeFields";
+import { TRACK_HEIGHT, TrackRow } from "./TrackRow";
+import { peakOf, type Scale, sampleBars, scaleOf, type Track, tracksOf } from "./tracks";
+
+const LABEL_WIDTH = 250;
+// Half a row shows that there are more.
+const MOST_ROWS_IN_SIGHT = 6.5;
+
+/** Flags the stacks that hold the selected function. */
+function useMarkedStacks(): Uint8Array | null {
+  const { profile, state } = useSession();
+  return useMemo(() => {
+    if (state.fn === undefined) return null;
+    const wanted = new Uint8Array(profile.functions.length);
+    wanted[state.fn] = 1;
+    const within = nodesWithin(profile, wanted);
+    const marked = new Uint8Array(profile.stacks.size);
+    for (let stack = 0; stack < marked.length; stack++) {
+      marked[stack] = within[profile.calls.ofStack[stack]];
+    }
+    return marked;
+  }, [profile, state.fn]);
+}
+
+/** Of time, a thread cannot spend more than passes. Of all else, the fullest bar sets the scale. */
+function useFullBar(scale: Scale, time: Time): number {
+  const { profile, state } = useSession();
+  const { metric, resource } = state;
+  return useMemo(() => {
+    if (metric.unit === "nanoseconds") return scale.slicesPerBar * time.sliceNs;
+    const peakOfThread = (thread: number) =>
+      peakOf(sampleBars(profile, metric, { threads: [thread], resource }, scale, null).all);
+    return peakOf(Float64Array.from(profile.threads.keys(), peakOfThread));
+  }, [profile, metric, resource, scale, time]);
+}
+
+function Tracks({ tracks, time, window }: { tracks: Track[]; time: Time; window: Range }) {
+  const { state, update } = useSession();
+  const [box, viewport] = useViewport<HTMLDivElement>();
+  const width = Math.max(viewport.width - LABEL_WIDTH, 0);
+  const scale = useMemo(() => scaleOf(window, time, width), [window, time, width]);
+  const fullBar = useFullBar(scale, time);
+  const markedStacks = useMarkedStacks();
+  const [dragged, handlers] = useRangeDrag(window, LABEL_WIDTH, width, (range) =>
+    update({ range }),
+  );
+
+  const range = dragged ?? state.range;
+  const xOf = (slice: number) =>
+    width * Math.min(Math.max((slice - window.start) / (window.end - window.start), 0), 1);
+  const { start, end } = visibleRows(viewport, TRACK_HEIGHT, tracks.length);
+  return (
+    <div class="graphs" style={{ "--label-width": `${LABEL_WIDTH}px` }} {...handlers}>
+      <Axis window={window} time={time} width={width} />
+      <div
+        class="tracks"
+        ref={box}
+        style={{ height: Math.min(tracks.length, MOST_ROWS_IN_SIGHT) * TRACK_HEIGHT }}
+      >
+        <div style={{ height: tracks.length * TRACK_HEIGHT, paddingTop: start * TRACK_HEIGHT }}>
+          {tracks.slice(start, end).map((track) => (
+            <TrackRow
+              key={`${track.kind} ${track.threads[0]}`}
+              {...{ track, scale, width, fullBar, markedStacks }}
+            />
+          ))}
+        </div>
+      </div>
+      {range && (
+        <div class="range" style={{ left: LABEL_WIDTH, width }}>
+          <div style={{ width: xOf(range.start) }} />
+          <div style={{ width: width - xOf(range.end) }} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Timeline({ time }: { time: Time }) {
+  const { profile, state, palette } = useSession();
+  const tracks = useMemo(() => tracksOf(profile), [profile]);
+  const whole = useMemo(() => ({ start: 0, end: time.slices }), [time]);
+  const [open, setOpen] = useState(true);
+  const [zoom, setZoom] = useState<Range>();
+  if (tracks.length === 0) return null;
+
+  const { range, fn } = state;
+  const isZoomed = zoom && range && range.start >= zoom.start && range.end <= zoom.end;
+  return (
+    <section class="timeline" aria-label="Timeline">
+      <div class="toolbar">
+        <button
+          type="button"
+          class="disclosure"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+        >
+          <span class="twisty" /> Timeline
+        </button>
+        <span class="faint">
+          Drag over a range, or tick threads, to filter all views.
+          {time.thinned && ` Times are in steps of ${formatAmount(time.sliceNs, "nanoseconds")}.`}
+        </span>
+        {fn !== undefined && (
+          <span class="function">
+            <Swatch colour={palette.theme.accent} />
+            <Name name={profile.functions[fn].name} />
+          </span>
+        )}
+        {isZoomed && (
+          <button type="button" class="link" onClick={() => setZoom(undefined)}>
+            Show all
+          </button>
+        )}
+        {range && range !== zoom && (
+          <button type="button" class="link" onClick={() => setZoom(range)}>
+            Zoom in
+          </button>
+        )}
+        <RangeFields whole={whole} />
+      </div>
+      {open && <Tracks tracks={tracks} time={time} window={isZoomed ? zoom : whole} />}
+    </section>
+  );
+}

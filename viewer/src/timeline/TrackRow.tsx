@@ -1,0 +1,98 @@
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { sumOf } from "../query/samples";
+import { useSession } from "../state/session";
+import { formatAmount } from "../ui/format";
+import { contextOf } from "../ui/hooks";
+import { heapBars, peakOf, type Scale, sampleBars, type Track } from "./tracks";
+
+export const TRACK_HEIGHT = 22;
+const BAR_ROOM = TRACK_HEIGHT - 3;
+
+interface Props {
+  track: Track;
+  scale: Scale;
+  width: number;
+  /** The value that fills a bar of a thread, so that threads can be compared. */
+  fullBar: number;
+  markedStacks: Uint8Array | null;
+}
+
+function paintBars(
+  context: CanvasRenderingContext2D,
+  values: Float64Array,
+  full: number,
+  barWidth: number,
+  colour: string,
+) {
+  context.fillStyle = colour;
+  for (const [bar, value] of values.entries()) {
+    if (value <= 0) continue;
+    const height = Math.max(Math.min(value / full, 1) * BAR_ROOM, 1);
+    const left = Math.round(bar * barWidth);
+    context.fillRect(left, TRACK_HEIGHT - height, Math.round((bar + 1) * barWidth) - left, height);
+  }
+}
+
+function Graph({ track, scale, width, fullBar, markedStacks }: Props) {
+  const { profile, state, palette } = useSession();
+  const { metric, resource } = state;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    const context = contextOf(canvas.current, width, TRACK_HEIGHT);
+    if (!context) return;
+    const { bar, accent, heap } = palette.theme;
+    const barWidth = (width * scale.slicesPerBar) / (scale.end - scale.start);
+    if (track.heap) {
+      paintBars(context, heapBars(track.heap, scale), peakOf(track.heap.bytes), barWidth, heap);
+      return;
+    }
+    const filter = { threads: track.threads, resource };
+    const { all, marked } = sampleBars(profile, metric, filter, scale, markedStacks);
+    const full = track.threads.length > 1 ? Math.max(fullBar, peakOf(all)) : fullBar;
+    paintBars(context, all, full, barWidth, bar);
+    paintBars(context, marked, full, barWidth, accent);
+  }, [profile, metric, resource, palette, track, scale, width, fullBar, markedStacks]);
+  return <canvas ref={canvas} style={{ width, height: TRACK_HEIGHT }} />;
+}
+
+export function TrackRow(props: Props) {
+  const { track } = props;
+  const { profile, state, update } = useSession();
+  const { metric, range, resource } = state;
+  const figure = useMemo(() => {
+    if (track.heap) return `peak ${formatAmount(peakOf(track.heap.bytes), "bytes")}`;
+    const sum = sumOf(profile, metric, { threads: track.threads, range, resource });
+    return sum === 0 ? "–" : formatAmount(sum, metric.unit);
+  }, [profile, metric, range, resource, track]);
+
+  const picked = new Set(state.threads);
+  const isPicked = track.threads.every((thread) => picked.has(thread));
+  const isLeftOut = picked.size > 0 && !track.threads.some((thread) => picked.has(thread));
+  const toggle = () => {
+    for (const thread of track.threads) {
+      if (isPicked) picked.delete(thread);
+      else picked.add(thread);
+    }
+    update({ threads: picked.size > 0 ? [...picked] : undefined });
+  };
+  return (
+    <div
+      class={`track ${track.kind} ${isLeftOut ? "left-out" : ""}`}
+      style={{ height: TRACK_HEIGHT }}
+    >
+      <label title={`${track.name} ${track.id}`}>
+        <input
+          type="checkbox"
+          hidden={track.kind === "heap"}
+          checked={isPicked}
+          onChange={toggle}
+        />
+        <span class="title">
+          {track.name} <span class="faint">{track.id}</span>
+        </span>
+        <span class="faint">{figure}</span>
+      </label>
+      <Graph {...props} />
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+// Columns that several tables have.
+
+import { formatGrowth } from "./format";
+import { Amount, Difference, Share } from "./parts";
+import type { Column } from "./Table";
+
+export const AMOUNT_WIDTH = 92;
+export const SHARE_WIDTH = 72;
+const MODULE_WIDTH = "17%";
+
+type Value<Row> = (row: Row) => number;
+
+export function amountColumn<Row>(title: string, value: Value<Row>): Column<Row> {
+  const cell = (row: Row) => <Amount value={value(row)} />;
+  return { title, width: AMOUNT_WIDTH, numeric: true, sortBy: value, cell };
+}
+
+/** An amount, and its share of the whole. */
+export function costColumns<Row>(title: string, value: Value<Row>): Column<Row>[] {
+  const cell = (row: Row) => <Share value={value(row)} />;
+  return [
+    amountColumn(title, value),
+    { title: `${title} %`, width: SHARE_WIDTH, numeric: true, cell },
+  ];
+}
+
+export function changeColumns<Row>(before: Value<Row>, after: Value<Row>): Column<Row>[] {
+  const difference = (row: Row) => after(row) - before(row);
+  return [
+    amountColumn("Before", before),
+    amountColumn("After", after),
+    {
+      ...amountColumn("Change", difference),
+      cell: (row) => <Difference value={difference(row)} />,
+    },
+    {
+      title: "Growth",
+      width: SHARE_WIDTH,
+      numeric: true,
+      sortBy: (row) => after(row) / before(row),
+      cell: (row) => formatGrowth(before(row), after(row)),
+    },
+  ];
+}
+
+export function moduleColumn<Row>(name: (row: Row) => string): Column<Row> {
+  const cell = (row: Row) => <span class="faint">{name(row)}</span>;
+  return { title: "Module", width: MODULE_WIDTH, sortBy: name, cell };
+}
+
+export function unsortable<Row>(columns: Column<Row>[]): Column<Row>[] {
+  return columns.map((column) => ({ ...column, sortBy: undefined }));
+}

@@ -1,0 +1,95 @@
+// The function table of a comparison. Its rows and their noise are those of `sonde diff`.
+
+import { useMemo, useState } from "preact/hooks";
+import type { Comparison, FunctionChange, Metric } from "../data/document";
+import { clearestFirst, verdictOn } from "../query/changes";
+import { useSession } from "../state/session";
+import { amountColumn, changeColumns, SHARE_WIDTH } from "../ui/columns";
+import { Name, Switch } from "../ui/parts";
+import { type Column, Table } from "../ui/Table";
+
+type Value = "self" | "total";
+
+export function changeTableColumns(metric: Metric, value: Value): Column<FunctionChange>[] {
+  const verdict = (row: FunctionChange) => verdictOn(row[value], metric);
+  return [
+    ...changeColumns<FunctionChange>(
+      (row) => row[value].before,
+      (row) => row[value].after,
+    ),
+    amountColumn("Noise", (row) => row[value].noise ?? 0),
+    {
+      title: "Verdict",
+      width: SHARE_WIDTH + 6,
+      sortBy: verdict,
+      cell: (row) => <span class={`verdict ${verdict(row)}`}>{verdict(row)}</span>,
+    },
+    {
+      title: "Function",
+      sortBy: (row) => row.label.toLowerCase(),
+      cell: (row) => (
+        <span class="function" title={row.module}>
+          <Name name={row.label} />
+          {row.inlinedIn && <span class="faint host">inlined in {row.inlinedIn}</span>}
+        </span>
+      ),
+    },
+  ];
+}
+
+export function describeNoise({ recordings, whole }: Comparison): string {
+  if (Math.min(...recordings) > 1) return "Noise covers sampling and the differences between runs.";
+  if (whole.noise === null) return "The inputs do not tell their noise.";
+  return "Noise is that of sampling. To cover differences between runs, give several on each side of --vs.";
+}
+
+/** Finds the function that stands for a row. Rows of namesakes and inlined copies share one. */
+export function useFunctionOf(): (row: FunctionChange) => number | undefined {
+  const { functions } = useSession().profile;
+  return useMemo(() => {
+    const named = new Map(functions.map(({ name }, fn) => [name, fn]));
+    return (row) => named.get(row.name);
+  }, [functions]);
+}
+
+export function ChangesView() {
+  const { state, update, select, comparison, matches } = useSession();
+  const [value, setValue] = useState<Value>("self");
+  const [picked, setPicked] = useState<FunctionChange>();
+  const functionOf = useFunctionOf();
+  const columns = useMemo(() => changeTableColumns(state.metric, value), [state.metric, value]);
+  const rows = useMemo(() => {
+    const all = comparison ? clearestFirst(comparison, value) : [];
+    return all.filter((row) => !matches || matches[functionOf(row) ?? -1]);
+  }, [comparison, value, matches, functionOf]);
+  const ofSelected = rows.filter((row) => state.fn !== undefined && functionOf(row) === state.fn);
+
+  return (
+    <>
+      <div class="toolbar">
+        <Switch<Value>
+          label="Value"
+          value={value}
+          choices={[
+            ["self", "Self"],
+            ["total", "Total"],
+          ]}
+          onChange={setValue}
+        />
+        <span class="faint">{comparison && describeNoise(comparison)}</span>
+      </div>
+      <Table
+        label="Functions"
+        columns={columns}
+        rows={rows}
+        selected={ofSelected.find((row) => row === picked) ?? ofSelected[0]}
+        onSelect={(row, kind) => {
+          setPicked(row);
+          select(functionOf(row), kind);
+        }}
+        onOpen={() => update({ view: "flame" })}
+        emptyText="The search finds no function."
+      />
+    </>
+  );
+}

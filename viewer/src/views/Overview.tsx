@@ -1,0 +1,162 @@
+import { useMemo } from "preact/hooks";
+import { clearestFirst, verdictOn } from "../query/changes";
+import { moduleCosts } from "../query/costs";
+import { sumOf } from "../query/samples";
+import { useSession } from "../state/session";
+import { costColumns, moduleColumn, unsortable } from "../ui/columns";
+import { countOf, formatGrowth } from "../ui/format";
+import { Amount, Difference, FunctionName, Message, Share, Swatch } from "../ui/parts";
+import { type Column, Table } from "../ui/Table";
+import { AuditTiles, Facts, Notices, Tile, Warnings } from "./Audit";
+import { changeTableColumns, describeNoise, useFunctionOf } from "./ChangesView";
+
+const MOST_FUNCTIONS = 20;
+const MOST_MODULES = 6;
+
+function TotalTile() {
+  const { profile, state, weights, amount } = useSession();
+  const { metric, range, threads, resource } = state;
+  const note = useMemo(() => {
+    const parts = profile.metrics
+      .filter(({ partOf }) => partOf === metric.name)
+      .map((part) => `${part.name} ${amount(sumOf(profile, part, { range, threads, resource }))}`);
+    if (parts.length > 1) return parts.join(", ");
+    const isWhole = !range && !threads && !profile.filter;
+    const samples = profile.summaries[0].samples[metric.name] ?? 0;
+    return isWhole && metric.sampled && profile.time ? `from ${countOf(samples, "sample")}` : "";
+  }, [profile, metric, range, threads, resource, amount]);
+  return (
+    <Tile label={`Total ${metric.name}`} note={note}>
+      {amount(weights.whole)}
+    </Tile>
+  );
+}
+
+function HottestFunctions() {
+  const { profile, state, update, costs, hottest, matches } = useSession();
+  const { countsCalls } = state.metric;
+  const columns: Column<number>[] = [
+    ...costColumns(countsCalls ? "Calls" : "Self", (fn: number) => costs.self[fn]),
+    ...(countsCalls ? [] : costColumns("Total", (fn: number) => costs.total[fn]).slice(1)),
+    { title: "Function", cell: (fn) => <FunctionName fn={fn} /> },
+    moduleColumn((fn) => profile.modules[profile.functions[fn].module]),
+  ];
+  return (
+    <section class="card">
+      <h3>Hottest functions</h3>
+      <Table
+        label="Hottest functions"
+        columns={unsortable(columns)}
+        rows={hottest.filter((fn) => matches?.[fn] ?? true).slice(0, MOST_FUNCTIONS)}
+        selected={state.fn}
+        onSelect={(fn, kind) =>
+          update({ fn, at: undefined, view: kind ? state.view : "flame" }, kind)
+        }
+        onOpen={() => update({ view: "flame" })}
+        emptyText="Nothing is left by the filters and the search."
+      />
+    </section>
+  );
+}
+
+function Modules() {
+  const { profile, costs, palette } = useSession();
+  const self = moduleCosts(profile, costs);
+  const modules = [...self.keys()].filter((id) => self[id] > 0).sort((a, b) => self[b] - self[a]);
+  if (modules.length === 0) return null;
+  return (
+    <section class="card">
+      <h3>Modules</h3>
+      {modules.slice(0, MOST_MODULES).map((module) => (
+        <p key={module} class="module">
+          <span>
+            <Swatch colour={palette.ofModule(module)} />
+            {profile.modules[module] || "no module"}
+          </span>
+          <Amount value={self[module]} />
+          <Share value={self[module]} />
+        </p>
+      ))}
+    </section>
+  );
+}
+
+function NoSamples() {
+  return (
+    <Message title="This profile has no samples">
+      <p>
+        The program ended before the first sample was due, or spent its time waiting rather than
+        computing. Give it more work, or record with a higher <code>--rate</code>. To see where it
+        waits, record with <code>--wall</code>.
+      </p>
+    </Message>
+  );
+}
+
+export function Overview() {
+  const { profile } = useSession();
+  const [summary] = profile.summaries;
+  const isEmpty = !Object.values(summary.samples).some((count) => count > 0);
+  return (
+    <div class="overview">
+      <div class="tiles">
+        <TotalTile />
+        <AuditTiles summary={summary} />
+      </div>
+      <Warnings summary={summary} />
+      <Notices />
+      <div class="cards">
+        {isEmpty ? <NoSamples /> : <HottestFunctions />}
+        <div>
+          <Modules />
+          <Facts title="Recording" summary={summary} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function DifferenceOverview() {
+  const { profile, state, update, comparison, amount } = useSession();
+  const functionOf = useFunctionOf();
+  if (!comparison) return null;
+  const { whole, recordings } = comparison;
+  const [before, after] = profile.summaries;
+  const meanOf = (count: number) => (count > 1 ? `mean of ${countOf(count, "recording")}` : "");
+  const rows = clearestFirst(comparison, "self").slice(0, MOST_FUNCTIONS);
+  return (
+    <div class="overview">
+      <div class="tiles">
+        <Tile label="Before" note={meanOf(recordings[0])}>
+          {amount(whole.before)}
+        </Tile>
+        <Tile label="After" note={meanOf(recordings[1])}>
+          {amount(whole.after)}
+        </Tile>
+        <Tile label="Change" note={formatGrowth(whole.before, whole.after)}>
+          <Difference value={whole.after - whole.before} />
+        </Tile>
+        <Tile label="Verdict" note={whole.noise ? `noise is ${amount(whole.noise)}` : ""}>
+          {verdictOn(whole, state.metric)}
+        </Tile>
+      </div>
+      <Warnings summary={before} side="Before" />
+      <Warnings summary={after} side="After" />
+      <Notices />
+      <section class="card">
+        <h3>Clearest changes of self</h3>
+        <Table
+          label="Clearest changes"
+          columns={changeTableColumns(state.metric, "self")}
+          rows={rows}
+          onSelect={(row) => update({ fn: functionOf(row), at: undefined, view: "flame" })}
+        />
+        <p class="faint">{describeNoise(comparison)}</p>
+      </section>
+      <div class="cards even">
+        <Facts title="Before" summary={before} />
+        <Facts title="After" summary={after} />
+      </div>
+    </div>
+  );
+}

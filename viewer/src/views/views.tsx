@@ -1,0 +1,47 @@
+import type { ComponentType } from "preact";
+import type { Family } from "../data/document";
+import type { Profile } from "../data/profile";
+import { FlameView } from "../flame/FlameView";
+import { FIRST_VIEW } from "../state/address";
+import { CallTreeView } from "./CallTreeView";
+import { ChangesView } from "./ChangesView";
+import { CodeView } from "./CodeView";
+import { FunctionsView } from "./FunctionsView";
+import { DifferenceOverview, Overview } from "./Overview";
+import { ResourcesView } from "./ResourcesView";
+
+export interface View {
+  /** As the address spells it. */
+  name: string;
+  title: string;
+  Component: ComponentType;
+  /** Whether it shows the functions of the chosen metric, and so has the side panel. */
+  ofFunctions?: boolean;
+}
+
+const FAMILIES: [Family, string][] = [
+  ["heap", "Heap"],
+  ["locks", "Locks"],
+  ["files", "Files"],
+];
+
+export function viewsOf({ difference, hasCode, tables }: Profile): View[] {
+  const views: View[] = [
+    { name: FIRST_VIEW, title: "Overview", Component: difference ? DifferenceOverview : Overview },
+    { name: "flame", title: "Flame graph", Component: FlameView, ofFunctions: true },
+    {
+      name: "functions",
+      title: "Functions",
+      Component: difference ? ChangesView : FunctionsView,
+      ofFunctions: true,
+    },
+    { name: "tree", title: "Call tree", Component: CallTreeView, ofFunctions: true },
+  ];
+  if (hasCode)
+    views.push({ name: "source", title: "Source", Component: CodeView, ofFunctions: true });
+  for (const [family, title] of FAMILIES) {
+    if (difference || !tables.some((table) => table.family === family)) continue;
+    views.push({ name: family, title, Component: () => <ResourcesView family={family} /> });
+  }
+  return views;
+}
