@@ -16,6 +16,7 @@ sonde_unit_tests(store)
 sonde_unit_tests(gmon USES gprof)
 sonde_unit_tests(import)
 sonde_unit_tests(query USES import report export)
+sonde_unit_tests(html)
 
 sonde_fuzzer(call_frames USES unwind)
 sonde_fuzzer(recording USES store)
@@ -43,3 +44,8 @@ set_tests_properties(e2e e2e.alone PROPERTIES
   ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR}
   RUN_SERIAL ON
   TIMEOUT 3000)
+
+if(SONDE_VIEWER)
+  add_test(NAME viewer COMMAND ${PROJECT_SOURCE_DIR}/scripts/viewer test)
+  set_tests_properties(viewer PROPERTIES ENVIRONMENT SONDE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 1200)
+endif()
