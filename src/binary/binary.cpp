@@ -106,6 +106,13 @@ std::optional<Slot> Binary::slot_at(std::uint64_t address) const {
   return state_->format->slot_at(address);
 }
 
+EhFrame Binary::eh_frame() const { return state_->format->eh_frame(); }
+std::string_view Binary::debug_frame() const { return state_->format->debug_frame(); }
+
+std::optional<GoFrame> Binary::go_frame_at(std::uint64_t address) const {
+  return state_->format->go_frame_at(address);
+}
+
 bool Binary::is_stripped() const { return state_->format->is_stripped(); }
 
 std::span<const Function> Binary::functions() const { return state_->table().functions(); }

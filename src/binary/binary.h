@@ -11,6 +11,7 @@
 
 #include "binary/function.h"
 #include "binary/layout.h"
+#include "binary/unwind_data.h"
 
 namespace sonde::binary {
 
@@ -41,6 +42,12 @@ class Binary {
   // What the file holds for a range of addresses. Shorter if the segment ends first.
   std::string_view bytes_at(std::uint64_t address, std::uint64_t size) const;
   std::optional<Slot> slot_at(std::uint64_t address) const;
+
+  EhFrame eh_frame() const;
+  // Decompressed, and perhaps from the separate debug file.
+  std::string_view debug_frame() const;
+  // From the table that Go's runtime keeps. None for code that is not Go's.
+  std::optional<GoFrame> go_frame_at(std::uint64_t address) const;
 
   // True if only exported functions have names.
   bool is_stripped() const;

@@ -10,6 +10,7 @@
 
 #include "binary/debug_info.h"
 #include "binary/function.h"
+#include "binary/unwind_data.h"
 
 namespace sonde::binary {
 
@@ -32,6 +33,9 @@ class Format {
   // The code that each unwind entry covers.
   virtual std::vector<AddressRange> unwind_ranges() const = 0;
   virtual std::optional<Slot> slot_at(std::uint64_t address) const = 0;
+  virtual EhFrame eh_frame() const { return {}; }
+  virtual std::string_view debug_frame() const { return {}; }
+  virtual std::optional<GoFrame> go_frame_at(std::uint64_t /*address*/) const { return {}; }
   // Null if there is none.
   virtual std::unique_ptr<DebugInfo> open_debug_info() const = 0;
 };

@@ -76,6 +76,15 @@ Mapping decompress(const Compressed& compressed) {
 
 bool has_dwarf(const ElfFile& file) { return find_section(file, "info"); }
 
+DebugSection read_debug_section(const ElfFile& file, const std::string& kind) {
+  const ElfSection* section = find_section(file, kind);
+  if (!section) return {};
+  const auto compressed = compression_of(*section, file.target());
+  if (!compressed) return {section->bytes};
+  Mapping storage = decompress(*compressed);
+  return {storage.bytes(), std::move(storage)};
+}
+
 DwarfSections read_dwarf_sections(const ElfFile& file) {
   DwarfSections dwarf{.target = file.target()};
   // The largest first, so that the cores finish together.

@@ -62,6 +62,30 @@ class ElfFormat : public Format {
     return entry ? std::optional<Slot>(*entry) : std::nullopt;
   }
 
+  EhFrame eh_frame() const override {
+    const ElfSection* entries = file_->section(".eh_frame");
+    const ElfSection* header = file_->section(".eh_frame_hdr");
+    if (!entries) return {};
+    return {entries->address, entries->bytes, header ? header->address : 0};
+  }
+
+  std::string_view debug_frame() const override {
+    const auto read = [this] {
+      DebugSection own = read_debug_section(*file_, "frame");
+      if (!own.bytes.empty() || !debug_file()) return own;
+      return read_debug_section(*debug_file()->elf, "frame");
+    };
+    return debug_frame_.get(read).bytes;
+  }
+
+  std::optional<GoFrame> go_frame_at(std::uint64_t address) const override {
+    const auto& frames = go_frames_.get([this] {
+      const auto table = go_table();
+      return table ? std::optional<GoFrames>(*table) : std::nullopt;
+    });
+    return frames ? frames->at(address) : std::nullopt;
+  }
+
   std::unique_ptr<DebugInfo> open_debug_info() const override {
     if (has_dwarf(*file_)) return open_dwarf_of(path_, *file_);
     const auto& separate = debug_file();
@@ -148,6 +172,8 @@ class ElfFormat : public Format {
   Lazy<std::optional<DebugFile>> debug_file_;
   Lazy<std::optional<DebugFile>> shared_file_;
   Lazy<Tables> tables_;
+  Lazy<DebugSection> debug_frame_;
+  Lazy<std::optional<GoFrames>> go_frames_;
 };
 
 }  // namespace

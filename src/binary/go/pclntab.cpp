@@ -13,15 +13,14 @@ constexpr unsigned kField = 4;
 constexpr unsigned kIndexRow = 2 * kField;  // an offset into the code, and one to the record
 
 enum HeaderWord { kFunctionCount, kFileCount, kText, kNames, kUnits, kFiles, kValues, kFunctions };
-enum RecordField { kName = 1, kFileSteps = 5, kLineSteps = 6, kUnit = 8 };
+enum RecordField { kName = 1, kFrameSteps = 4, kFileSteps = 5, kLineSteps = 6, kUnit = 8 };
+constexpr std::uint64_t kFlagsOffset118 = 37;
+constexpr std::uint64_t kFlagsOffset120 = 41;
+enum Flag { kTopFrame = 1, kWritesStackPointer = 2 };
 
 std::string_view string_at(std::string_view table, std::uint64_t offset) {
   return llvm::DataExtractor(table, true, 0).getCStrRef(&offset);
 }
-
-struct GoFunction : AddressRange {
-  std::uint64_t record = 0;
-};
 
 std::vector<GoFunction> read_functions(const GoTable& table) {
   const auto read = [&](std::uint64_t at) {
@@ -41,6 +40,27 @@ std::uint64_t field_of(const GoTable& table, const GoFunction& function, RecordF
   return table.target.read(table.functions, function.record + field * kField, kField);
 }
 
+struct Step : AddressRange {
+  std::uint32_t value = 0;
+};
+
+// Pairs of a change to the value, in zigzag form, and a length of code.
+std::vector<Step> read_steps(const GoTable& table, const GoFunction& function, RecordField field) {
+  const llvm::DataExtractor data(table.pc_values, true, 0);
+  std::uint64_t at = field_of(table, function, field);
+  std::vector<Step> steps;
+  Step step{{function.address, 0}, static_cast<std::uint32_t>(-1)};
+  while (at != 0 && step.end() < function.end()) {
+    const std::uint64_t change = data.getULEB128(&at);
+    if (change == 0 && !steps.empty()) break;
+    step.value += (change >> 1) ^ -(change & 1);
+    step.address = step.end();
+    step.size = data.getULEB128(&at) * table.instruction_unit;
+    steps.push_back(step);
+  }
+  return steps;
+}
+
 class GoLines : public DebugInfo {
  public:
   explicit GoLines(const GoTable& table) : table_(table), functions_(read_functions(table)) {}
@@ -54,9 +74,9 @@ class GoLines : public DebugInfo {
   std::vector<LineRange> lines_in(const AddressRange& range) override {
     const GoFunction* function = range_at(functions_, range.address);
     if (!function) return {};
-    const std::vector<Step> files = read_steps(*function, kFileSteps);
+    const std::vector<Step> files = read_steps(table_, *function, kFileSteps);
     std::vector<LineRange> lines;
-    for (const Step& line : read_steps(*function, kLineSteps)) {
+    for (const Step& line : read_steps(table_, *function, kLineSteps)) {
       if (line.end() <= range.address || line.address >= range.end()) continue;
       const Step* file = range_at(files, std::max(line.address, range.address));
       if (file) lines.push_back({line, file_of(*function, file->value), line.value});
@@ -65,27 +85,6 @@ class GoLines : public DebugInfo {
   }
 
  private:
-  struct Step : AddressRange {
-    std::uint32_t value = 0;
-  };
-
-  // Pairs of a change to the value, in zigzag form, and a length of code.
-  std::vector<Step> read_steps(const GoFunction& function, RecordField field) const {
-    const llvm::DataExtractor data(table_.pc_values, true, 0);
-    std::uint64_t at = field_of(table_, function, field);
-    std::vector<Step> steps;
-    Step step{{function.address, 0}, static_cast<std::uint32_t>(-1)};
-    while (at != 0 && step.end() < function.end()) {
-      const std::uint64_t change = data.getULEB128(&at);
-      if (change == 0 && !steps.empty()) break;
-      step.value += (change >> 1) ^ -(change & 1);
-      step.address = step.end();
-      step.size = data.getULEB128(&at) * table_.instruction_unit;
-      steps.push_back(step);
-    }
-    return steps;
-  }
-
   const SourceFile* file_of(const GoFunction& function, std::uint32_t index) {
     const std::uint64_t row = field_of(table_, function, kUnit) + index;
     const std::uint64_t name = table_.target.read(table_.unit_files, row * kField, kField);
@@ -113,12 +112,29 @@ std::optional<GoTable> GoTable::parse(std::string_view bytes, const Target& targ
       .instruction_unit = target.read(bytes, kInstructionUnitOffset, 1),
       .function_count = std::min(word(kFunctionCount), part(kFunctions).size() / kIndexRow),
       .text = word(kText) != 0 ? word(kText) : text_section,  // 0 until a PIE is relocated
+      .flags_offset = magic == kMagic118 ? kFlagsOffset118 : kFlagsOffset120,
       .names = part(kNames),
       .unit_files = part(kUnits),
       .file_names = part(kFiles),
       .pc_values = part(kValues),
       .functions = part(kFunctions),
   };
+}
+
+GoFrames::GoFrames(const GoTable& table) : table_(table), functions_(read_functions(table)) {}
+
+std::optional<GoFrame> GoFrames::at(std::uint64_t address) const {
+  const GoFunction* function = range_at(functions_, address);
+  if (!function) return std::nullopt;
+  const std::vector<Step> sizes = read_steps(table_, *function, kFrameSteps);
+  const Step* size = range_at(sizes, address);
+  if (!size) return std::nullopt;
+  const std::uint64_t flags =
+      table_.target.read(table_.functions, function->record + table_.flags_offset, 1);
+  return GoFrame{.function = string_at(table_.names, field_of(table_, *function, kName)),
+                 .size = size->value,
+                 .is_outermost = (flags & kTopFrame) != 0,
+                 .switches_stack = (flags & kWritesStackPointer) != 0};
 }
 
 std::vector<Symbol> read_go_symbols(const GoTable& table) {

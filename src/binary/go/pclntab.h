@@ -20,7 +20,22 @@ struct GoTable {
   std::uint64_t instruction_unit = 1;
   std::uint64_t function_count = 0;
   std::uint64_t text = 0;
+  std::uint64_t flags_offset = 0;  // within the record of a function
   std::string_view names, unit_files, file_names, pc_values, functions;
+};
+
+struct GoFunction : AddressRange {
+  std::uint64_t record = 0;
+};
+
+class GoFrames {
+ public:
+  explicit GoFrames(const GoTable& table);
+  std::optional<GoFrame> at(std::uint64_t address) const;
+
+ private:
+  GoTable table_;
+  std::vector<GoFunction> functions_;
 };
 
 std::vector<Symbol> read_go_symbols(const GoTable& table);
