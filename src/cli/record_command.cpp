@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/engine_options.h"
 #include "cli/symbol_options.h"
 #include "import/load.h"
 #include "record/child.h"
@@ -18,13 +19,15 @@ namespace {
 constexpr double kLongestDuration = 365 * 24 * 3600;
 
 const Help kHelp = {
-    "record [OPTIONS] [--] COMMAND [ARG...]",
+    "record [OPTIONS] [--] COMMAND [ARG...]\n       sonde record [OPTIONS] --pid PID",
     "Runs a command and samples the call stacks of all its threads and descendants.\n"
     "The program keeps its input, output and exit status. The status is 125 if sonde\n"
     "itself fails, 126 if the command cannot be run and 127 if it is not found.",
     "  sonde record ./app input.txt\n"
     "  sonde record -o build.sonde -- make -j4\n"
-    "  sonde record --rate 5000 --duration 10 -- python3 server.py\n",
+    "  sonde record --rate 5000 --duration 10 -- python3 server.py\n"
+    "  sonde record --pid 4242 --duration 30\n"
+    "  sonde record --counter page-faults ./app\n",
 };
 
 std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
@@ -43,15 +46,33 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
                  "End the recording after this time; the program runs on");
   options.flag("--archive", settings.archive, "Put the binaries and sources into the recording");
   options.flag("--quiet", quiet, "Print no summary");
+  EngineOptions engine(options);
   const SymbolOptions symbols(options);
   const std::optional<Arguments> command = options.parse(arguments);
   if (!command) return std::nullopt;
-  if (command->empty()) throw UsageError("name a command to run, as in: sonde record ./app");
-  symbols.apply();
+  if (engine.asks_for_counter_list()) {
+    fmt::print("{}", record::kernel::describe_counters());
+    return std::nullopt;
+  }
   settings.command = *command;
+  engine.apply(settings);
+  if (command->empty() && !settings.pid) {
+    throw UsageError("name a command to run, as in: sonde record ./app");
+  }
+  symbols.apply();
   settings.output = record::expand_name(settings.output);
   settings.rate_hz = rate.value_or(record::kDefaultRateHz);
   return settings;
+}
+
+record::Result attach_and_announce(const record::Settings& settings, bool quiet) {
+  return record::attach(settings, [&] {
+    if (quiet) return;
+    std::fputs(fmt::format("Recording process {}. Ctrl-C ends the recording, not the process.\n",
+                           *settings.pid)
+                   .c_str(),
+               stderr);
+  });
 }
 
 // The program has run, so nothing that goes wrong here may change the exit status.
@@ -75,7 +96,8 @@ int run_record(const Arguments& arguments) {
   const std::optional<record::Settings> settings = parse(arguments, quiet);
   if (!settings) return 0;
   try {
-    const record::Result result = record::record(*settings);
+    const record::Result result =
+        settings->pid ? attach_and_announce(*settings, quiet) : record::record(*settings);
     if (!result.is_whole) return result.exit_status != 0 ? result.exit_status : kRecordFailed;
     if (!quiet) print_summary(result.path);
     return result.exit_status;

@@ -78,8 +78,9 @@ std::optional<model::Warning> Audit::unexplained_time() const {
              "Read the rest as the cost of having so many."}};
   }
   return {{figures + ". The rest went where no sample could be taken: the start and end of threads "
-                     "and processes, or code that ran with signals blocked.",
-           "Try --engine kernel, which needs no signals."}};
+                     "and processes, or code that the engine cannot interrupt.",
+           "For code that blocks signals, use --engine kernel; for time in the kernel without "
+           "privilege, --engine preload."}};
 }
 
 std::optional<model::Warning> Audit::cut_stacks() const {

@@ -15,7 +15,8 @@ model::Warning explain(wire::Obstacle obstacle) {
     case Obstacle::kUnreadable:
       return {"It is in a file that may be executed but not read.", "Make the file readable."};
     case Obstacle::kPrivileged:
-      return {"It gains privileges when it starts.", "Record as root, with --engine kernel."};
+      return {"It gains privileges when it starts.",
+              "Record as the user whose privileges it gains."};
     case Obstacle::kNoCollector:
       return {
           "It has an ABI for which no collector was built, or cannot read the collector's file.",

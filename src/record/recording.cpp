@@ -65,6 +65,7 @@ void Recording::note_activity(model::ThreadId thread, std::int64_t time_ns) {
 
 void Recording::symbolize() {
   read_ahead_.cancel();
+  for (const model::Warning& warning : generated_code_.name_locations()) warn(warning);
   symbolizer_.run(builder_);
 }
 

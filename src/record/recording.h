@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "model/builder.h"
+#include "record/generated_code.h"
 #include "record/read_ahead.h"
 #include "record/settings.h"
 #include "symbolize/symbolizer.h"
@@ -17,6 +18,7 @@ class Recording {
   model::Profile& profile() { return profile_; }
   model::Builder& builder() { return builder_; }
   model::Run& run() { return profile_.runs[kRun]; }
+  GeneratedCode& generated_code() { return generated_code_; }
 
   // From CLOCK_MONOTONIC to the time of the profile.
   std::int64_t since_start(std::int64_t monotonic_ns) const;
@@ -39,6 +41,7 @@ class Recording {
   const std::int64_t start_ns_;
   model::Profile profile_;
   model::Builder builder_{profile_};
+  GeneratedCode generated_code_{builder_};
   symbolize::Symbolizer symbolizer_;
   ReadAhead read_ahead_{symbolizer_};
 };

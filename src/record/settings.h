@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "record/kernel/counters.h"
+
 namespace sonde::record {
 
 enum class EngineChoice : std::uint8_t { kAuto, kPreload, kKernel };
@@ -14,11 +16,13 @@ inline constexpr std::uint32_t kMaxRateHz = 20000;
 
 struct Settings {
   std::vector<std::string> command;
-  std::string output;  // empty: COMMAND.N.sonde
+  std::optional<std::uint32_t> pid;  // of a running process, in place of a command
+  std::string output;                // empty: COMMAND.N.sonde
   bool force = false;
   bool archive = false;
   std::uint32_t rate_hz = kDefaultRateHz;
   EngineChoice engine = EngineChoice::kAuto;
+  std::vector<kernel::Counter> counters;
   std::optional<double> duration_seconds;
 
   std::int64_t period_ns() const { return 1'000'000'000 / rate_hz; }

@@ -153,6 +153,9 @@ bool Decoder::take(const wire::StackFrames& record, std::string_view tail, Strea
     const model::StackId caller = stack.empty() ? model::StackId() : stack.back();
     stack.push_back(stream.image->frames.extend(to_.recording.builder(), caller, frame));
   }
+  const Image& image = *stream.image;
+  to_.recording.generated_code().watch(image.frames.generated_module(), image.process,
+                                       image.is_reachable);
   if (record.slot == wire::StackFrames::kUnfinished) return true;
   if (record.slot >= wire::kStackSlots || stack.empty()) return false;
   stream.slots.resize(wire::kStackSlots);

@@ -158,6 +158,12 @@ class PreloadEngine final : public Engine {
 
 }  // namespace
 
+wire::Obstacle preload_obstacle(const std::string& program) {
+  const CollectorFolder folder;
+  return inject::Injection(inject::inspect(AT_FDCWD, program.c_str()), environ, folder.path(), {})
+      .obstacle();
+}
+
 std::unique_ptr<Engine> make_preload_engine(const Settings& settings, const std::string& program,
                                             Recording& recording) {
   return std::make_unique<PreloadEngine>(settings, program, recording);

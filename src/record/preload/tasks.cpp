@@ -53,6 +53,9 @@ void Tasks::begin_image(const wire::ImageStart& record, std::string_view command
            .is_forked = record.forked_from != 0,
            .is_reachable = record.shares_pid_namespace != 0};
   process_of_image_[record.image] = image.process;
+  if (const model::ProcessId* parent = find_in(process_of_image_, record.forked_from)) {
+    recording_.generated_code().note_fork(image.process, *parent);
+  }
   // In other namespaces, several processes may have this pid at once.
   if (!image.is_reachable) return;
   LiveProcess& live = processes_[record.pid];

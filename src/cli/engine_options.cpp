@@ -1,0 +1,57 @@
+#include "cli/engine_options.h"
+
+#include <strings.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace sonde::cli {
+namespace {
+
+using record::kernel::Counter;
+
+void add_counter(std::vector<Counter>& counters, const Counter& counter) {
+  const auto same = std::ranges::find(counters, counter.name, &Counter::name);
+  if (same == counters.end()) {
+    counters.push_back(counter);
+  } else if (same->period != counter.period) {
+    throw UsageError("the counter {} is given with two periods; choose one", counter.name);
+  }
+}
+
+}  // namespace
+
+EngineOptions::EngineOptions(Options& options) {
+  options.choice("--engine", "ENGINE", {"auto", "preload", "kernel"}, engine_, "How to sample");
+  options.integer("-p,--pid", "PID", 1, INT32_MAX, pid_,
+                  "Record this running process until it ends, or until Ctrl-C");
+  options.texts("--counter", "EVENT", counters_,
+                "Also sample on EVENT or EVENT/PERIOD; repeatable; 'list' shows all");
+}
+
+bool EngineOptions::asks_for_counter_list() const {
+  return std::ranges::any_of(
+      counters_, [](const std::string& name) { return strcasecmp(name.c_str(), "list") == 0; });
+}
+
+void EngineOptions::apply(record::Settings& settings) const {
+  if (engine_ == "kernel") settings.engine = record::EngineChoice::kKernel;
+  if (engine_ == "preload") settings.engine = record::EngineChoice::kPreload;
+  if (engine_ == "preload" && (pid_ || !counters_.empty())) {
+    throw UsageError("{} takes the kernel engine; leave out --engine preload",
+                     pid_ ? "--pid" : "--counter");
+  }
+  if (pid_ && !settings.command.empty()) {
+    throw UsageError("give either --pid or a command; to limit the time, use --duration");
+  }
+  if (pid_) settings.pid = *pid_;
+  for (const std::string& list : counters_) {
+    for (const std::string_view text : split(list, ',')) {
+      add_counter(settings.counters, record::kernel::parse_counter(text));
+    }
+  }
+}
+
+}  // namespace sonde::cli

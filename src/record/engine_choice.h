@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "record/engine.h"
+#include "record/recording.h"
+#include "record/settings.h"
+
+namespace sonde::record {
+
+// The engine that the settings ask for or, with `auto`, that suits the file of the command. Throws
+// an Error if that engine cannot record it.
+std::unique_ptr<Engine> choose_engine(const Settings& settings, const std::string& program,
+                                      Recording& recording);
+
+}  // namespace sonde::record

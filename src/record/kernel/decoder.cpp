@@ -1,0 +1,124 @@
+#include "record/kernel/decoder.h"
+
+#include <fmt/core.h>
+
+namespace sonde::record::kernel {
+namespace {
+
+// The kernel gives these for a thread that has been reaped.
+bool names_thread(const Record& record) {
+  return static_cast<std::int32_t>(record.pid) > 0 && static_cast<std::int32_t>(record.tid) > 0;
+}
+
+}  // namespace
+
+Decoder::Decoder(const Parts& parts)
+    : to_(parts),
+      user_(parts.recording.builder().samples(model::user_metric())),
+      system_(parts.recording.builder().samples(model::system_metric())) {
+  for (const Source& source : parts.events.sources()) {
+    if (!source.counter) continue;
+    counters_[&source] = {&parts.recording.builder().samples({std::string(source.counter->name)})};
+  }
+}
+
+void Decoder::decode(const Record& record, int cpu) {
+  if (record.type == PERF_RECORD_LOST) return take_loss(parse_lost_count(record));
+  if (!names_thread(record)) return;
+  const std::int64_t time_ns = to_.recording.since_start(record.time_ns);
+  switch (record.type) {
+    case PERF_RECORD_SAMPLE:
+      return take_sample(record, time_ns, cpu);
+    case PERF_RECORD_SWITCH:
+      return take_switch(record, time_ns, cpu);
+    case PERF_RECORD_MMAP2:
+      return to_.tasks.map(to_.tasks.find_or_add(record.pid, record.tid, time_ns),
+                           parse_mapping(record));
+    case PERF_RECORD_FORK:
+      return to_.tasks.fork(parse_task_change(record), time_ns);
+    case PERF_RECORD_COMM:
+      return to_.tasks.rename(parse_renaming(record), time_ns);
+    case PERF_RECORD_EXIT:
+      return take_exit(parse_task_change(record), time_ns);
+    case PERF_RECORD_THROTTLE:
+      return to_.recording.warn(
+          {"The kernel held back samples, because they came faster than it allows.",
+           "Lower --rate, give counters a longer period, or raise "
+           "kernel.perf_event_max_sample_rate."});
+    default:
+      return;
+  }
+}
+
+void Decoder::take_sample(const Record& record, std::int64_t time_ns, int cpu) {
+  const Source* source = to_.events.find_source(record.event);
+  if (!source) return;
+  const Sample sample = parse_sample(record, source->has_period());
+  Thread& thread = to_.tasks.find_or_add(record.pid, record.tid, time_ns);
+  to_.tasks.repair_code(thread);
+  to_.recording.note_activity(thread.row, time_ns);
+  const model::Sample row = {to_.stacks.read(sample, thread), thread.row, time_ns,
+                             to_.events.weight(*source, record, sample),
+                             static_cast<std::uint16_t>(cpu)};
+  if (source->counter) return count(*source, row);
+  (sample.is_in_kernel ? system_ : user_).add(row);
+  ++thread.clock_samples;
+  to_.ledger.note_sample(row.value);
+}
+
+void Decoder::take_switch(const Record& record, std::int64_t time_ns, int cpu) {
+  const Source* source = to_.events.find_source(record.event);
+  if (!source || !source->counter || (record.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) return;
+  const Thread& thread = to_.tasks.find_or_add(record.pid, record.tid, time_ns);
+  to_.recording.note_activity(thread.row, time_ns);
+  count(*source, {to_.recording.marker_stack(model::Marker::kUnplaced), thread.row, time_ns, 1,
+                  static_cast<std::uint16_t>(cpu)});
+}
+
+void Decoder::take_exit(const TaskChange& change, std::int64_t time_ns) {
+  const Thread& thread = to_.tasks.exit(change, time_ns);
+  to_.ledger.note_unsampled(to_.pace.period_ns() / 2);
+  if (change.tid != change.pid) to_.pace.note_end(thread.clock_samples);
+}
+
+void Decoder::take_loss(std::uint64_t count) {
+  lost_records_ += count;
+  to_.tasks.note_loss();
+}
+
+void Decoder::count(const Source& source, const model::Sample& sample) {
+  Tally& tally = counters_.at(&source);
+  tally.samples->add(sample);
+  tally.sampled += sample.value;
+  tally.last_thread = sample.thread;
+}
+
+void Decoder::complete_counters(std::int64_t time_ns) {
+  constexpr std::int64_t kNearlyAlwaysPercent = 90;
+  const std::int64_t running_ns = to_.events.read(to_.events.clock()).running_ns;
+  for (const Source& source : to_.events.sources()) {
+    if (!source.counter) continue;
+    if (source.reports_switches()) {
+      to_.recording.warn(
+          {"Context switches have a thread and a time but no stack, because "
+           "kernel.perf_event_paranoid lets this user sample only user space.",
+           "For stacks, record as root or with that setting at 1."});
+    }
+    const Count total = to_.events.read(source);
+    const Tally& tally = counters_.at(&source);
+    if (total.value > tally.sampled && !to_.recording.profile().threads.empty()) {
+      count(source, {to_.recording.marker_stack(model::Marker::kUnplaced),
+                     tally.last_thread ? tally.last_thread : model::ThreadId(0), time_ns,
+                     total.value - tally.sampled});
+    }
+    if (source.counter->is_hardware() &&
+        100 * total.running_ns < kNearlyAlwaysPercent * running_ns) {
+      to_.recording.warn(
+          {fmt::format("The counter {} ran for only {}% of the time, so its totals are too low.",
+                       source.counter->name, 100 * total.running_ns / running_ns),
+           "Record fewer counters at once; on a hybrid CPU, keep to the performance cores."});
+    }
+  }
+}
+
+}  // namespace sonde::record::kernel

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "record/kernel/events.h"
+#include "record/kernel/pace.h"
+#include "record/kernel/stack_reader.h"
+#include "record/kernel/time_ledger.h"
+
+namespace sonde::record::kernel {
+
+// Takes each record of the kernel to where it belongs.
+class Decoder {
+ public:
+  struct Parts {
+    Recording& recording;
+    const Events& events;
+    Tasks& tasks;
+    StackReader& stacks;
+    TimeLedger& ledger;
+    Pace& pace;
+  };
+
+  explicit Decoder(const Parts& parts);
+
+  void decode(const Record& record, int cpu);
+
+  std::uint64_t lost_records() const { return lost_records_; }
+  // Makes the total of each counter that of the kernel, and warns of what the samples lack.
+  void complete_counters(std::int64_t time_ns);
+
+ private:
+  struct Tally {
+    model::SampleTable* samples;
+    std::int64_t sampled = 0;
+    model::ThreadId last_thread;
+  };
+
+  void take_sample(const Record& record, std::int64_t time_ns, int cpu);
+  void take_switch(const Record& record, std::int64_t time_ns, int cpu);
+  void take_exit(const TaskChange& change, std::int64_t time_ns);
+  void take_loss(std::uint64_t count);
+  void count(const Source& source, const model::Sample& sample);
+
+  Parts to_;
+  model::SampleTable& user_;
+  model::SampleTable& system_;
+  std::unordered_map<const Source*, Tally> counters_;
+  std::uint64_t lost_records_ = 0;
+};
+
+}  // namespace sonde::record::kernel

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "record/kernel/counters.h"
+#include "record/kernel/ring_set.h"
+
+namespace sonde::record::kernel {
+
+// One thing that is sampled: CPU time, or a counter.
+struct Source {
+  std::optional<Counter> counter;  // none for CPU time
+  perf_event_attr event{};
+  std::vector<Descriptor> opened;  // on each CPU, for each thread that sonde attached to
+
+  bool has_period() const { return (event.sample_type & PERF_SAMPLE_PERIOD) != 0; }
+  // Context switches happen in the kernel. Who may not sample there is still told of each one.
+  bool reports_switches() const { return event.context_switch != 0; }
+};
+
+// What the kernel has counted for a source, in all threads, living or not.
+struct Count {
+  std::int64_t value = 0;
+  std::int64_t running_ns = 0;  // less than the threads' time if a counter had to take turns
+  std::uint64_t lost = 0;       // 0 before Linux 6.0
+};
+
+// The perf events of a recording. New threads and processes inherit them.
+class Events {
+ public:
+  enum class Start : std::uint8_t { kAtExec, kNow };
+
+  // Throws an Error if the kernel refuses, or the machine lacks a counter.
+  Events(RingSet& rings, std::uint32_t rate_hz, const std::vector<Counter>& counters);
+
+  // False if the thread is gone. Throws an Error if it may not be sampled.
+  bool attach(std::uint32_t tid, Start start);
+  void stop() const;
+
+  bool sees_kernel() const { return sees_kernel_; }
+  const std::vector<Source>& sources() const { return sources_; }
+  const Source& clock() const { return sources_.front(); }
+  // Null if no event has this id.
+  const Source* find_source(std::uint64_t event) const;
+  Count read(const Source& source) const;
+
+  // For the threads that sonde attached to, and for those that start from now on.
+  void set_clock_period(std::int64_t period_ns);
+  // The nanoseconds or events that a sample stands for.
+  std::int64_t weight(const Source& source, const Record& record, const Sample& sample) const;
+
+ private:
+  perf_event_attr sampling_event(std::uint32_t type, std::uint64_t config) const;
+  void add_clock(std::uint32_t rate_hz);
+  void add_counter(const Counter& counter, std::uint32_t rate_hz);
+
+  RingSet& rings_;
+  const bool sees_kernel_;
+  const std::uint64_t read_format_;
+  std::vector<Source> sources_;
+  std::vector<Descriptor> anchors_;
+  std::unordered_map<std::uint64_t, const Source*> source_of_event_;
+};
+
+}  // namespace sonde::record::kernel

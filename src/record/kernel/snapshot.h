@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "record/kernel/tasks.h"
+
+namespace sonde::record::kernel {
+
+// A thread at the moment of a sample, as the target of a walk: the copy of its stack, and its code.
+class Snapshot {
+ public:
+  Snapshot(const Sample& sample, Thread& thread, CodeFiles& files)
+      : sample_(sample), thread_(thread), files_(files) {}
+
+  bool read(std::uint64_t address, std::uint64_t& word) {
+    const std::uint64_t offset = address - sample_.stack_pointer();
+    const std::size_t size = sample_.isa->word_size;
+    if (offset >= sample_.stack.size() || sample_.stack.size() - offset < size) [[unlikely]] {
+      return read_outside_copy(address, word);
+    }
+    word = 0;
+    std::memcpy(&word, sample_.stack.data() + offset, size);
+    return true;
+  }
+
+  bool find_code(std::uint64_t address, unwind::Code& code);
+  bool find_row(std::uint64_t address, unwind::dwarf::Row& row) const;
+  bool is_root(std::uint64_t pc, std::uint64_t stack_pointer) const;
+  void distrust() {}
+
+  // What the latest find_code() found; null if it failed.
+  const Region* region() const { return region_; }
+  // Whether a larger copy would have taken the walk further.
+  bool outgrew_copy() const { return outgrew_copy_; }
+
+ private:
+  bool read_outside_copy(std::uint64_t address, std::uint64_t& word);
+
+  const Sample& sample_;
+  Thread& thread_;
+  CodeFiles& files_;
+  const Region* region_ = nullptr;
+  bool outgrew_copy_ = false;
+};
+
+}  // namespace sonde::record::kernel

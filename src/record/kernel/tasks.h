@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "record/frame_decoder.h"
+#include "record/kernel/address_space.h"
+#include "record/kernel/code_files.h"
+
+namespace sonde::record::kernel {
+
+// One program in one process.
+struct Process {
+  model::ProcessId row;
+  std::uint32_t pid = 0;
+  AddressSpace code;
+  FrameDecoder frames;
+  std::size_t live_threads = 0;
+  bool is_starting = false;  // it has called exec, and has not been seen in user space since
+  std::uint64_t losses_seen = 0;
+};
+
+struct Thread {
+  model::ThreadId row;
+  std::uint32_t tid = 0;
+  std::shared_ptr<Process> process;
+  bool has_ended = false;
+  std::uint64_t clock_samples = 0;
+  std::int64_t system_ns = 0;  // the kernel's count when it was last booked
+  // Its latest stack from the root, since the next one mostly starts alike.
+  std::vector<std::pair<unwind::Frame, model::StackId>> last_stack;
+};
+
+// Follows the threads and processes through the kernel's records. Times are those of the profile.
+class Tasks {
+ public:
+  Tasks(Recording& recording, CodeFiles& files) : recording_(recording), files_(files) {}
+
+  // The command's process, which has yet to call exec.
+  void expect_command(std::uint32_t pid);
+  // A thread that no record has announced is looked up in /proc.
+  Thread& find_or_add(std::uint32_t pid, std::uint32_t tid, std::int64_t time_ns);
+  bool knows(std::uint32_t tid) const { return threads_.contains(tid); }
+
+  void fork(const TaskChange& change, std::int64_t time_ns);
+  void rename(const Renaming& renaming, std::int64_t time_ns);
+  void map(Thread& thread, const CodeMapping& mapping);
+  const Thread& exit(const TaskChange& change, std::int64_t time_ns);
+
+  // Records were lost, so each process has its code looked up again when it is next sampled.
+  void note_loss() { ++losses_; }
+  void repair_code(Thread& thread);
+
+  // With those that have ended since the last sweep(), since a sample may follow the end.
+  std::unordered_map<std::uint32_t, Thread>& threads() { return threads_; }
+  void sweep(std::int64_t time_ns);
+
+ private:
+  std::shared_ptr<Process> add_process(model::Process row);
+  Thread& add_thread(std::shared_ptr<Process> process, std::uint32_t tid, std::string name,
+                     std::int64_t time_ns);
+  void end_thread(Thread& thread, std::int64_t time_ns);
+  void exec(const Renaming& renaming, std::int64_t time_ns);
+
+  Recording& recording_;
+  CodeFiles& files_;
+  std::unordered_map<std::uint32_t, Thread> threads_;
+  std::unordered_map<std::uint32_t, std::shared_ptr<Process>> processes_;
+  std::uint32_t awaited_command_ = 0;
+  std::uint64_t losses_ = 0;
+};
+
+}  // namespace sonde::record::kernel

@@ -1,0 +1,83 @@
+#include "record/kernel/time_ledger.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "record/clock.h"
+#include "record/task_status.h"
+
+namespace sonde::record::kernel {
+
+void TimeLedger::settle(std::int64_t counted_ns, std::int64_t time_ns, bool is_last) {
+  if (!sees_kernel_) book_system_time(time_ns, is_last);
+  share_rest(counted_ns - sampled_ns_ - booked_ns_, time_ns, is_last);
+  settled_at_ns_ = time_ns;
+  if (is_last) warn_of_system_time(counted_ns);
+}
+
+void TimeLedger::book_system_time(std::int64_t time_ns, bool is_last) {
+  // The rings fill meanwhile, so thousands of threads take turns.
+  constexpr std::size_t kThreadsInOneSurvey = 256;
+  const std::size_t turns = is_last ? 1 : tasks_.threads().size() / kThreadsInOneSurvey + 1;
+  std::size_t place = surveys_++;
+  for (auto& [tid, thread] : tasks_.threads()) {
+    if (place++ % turns != 0 || thread.has_ended) continue;
+    const std::optional<TaskStatus> status = read_task_status(thread.process->pid, tid);
+    if (!status || status->system_ns <= thread.system_ns) continue;
+    book(model::system_metric(), thread, status->system_ns - thread.system_ns, time_ns);
+    thread.system_ns = status->system_ns;
+  }
+}
+
+// A thread that has ended takes its own count with it. So those that ended since the last time
+// share what is missing, by how long each lived since then.
+void TimeLedger::share_rest(std::int64_t rest_ns, std::int64_t time_ns, bool is_last) {
+  if (rest_ns <= 0) return;
+  std::vector<std::pair<const Thread*, double>> shares;
+  double whole = 0;
+  for (const auto& [tid, thread] : tasks_.threads()) {
+    if (!thread.has_ended && !(is_last && thread.clock_samples > 0)) continue;
+    const model::Thread& row = recording_.profile().threads[thread.row];
+    const std::int64_t end_ns = thread.has_ended ? row.end_ns : time_ns;
+    const auto lived_ns =
+        std::max<std::int64_t>(end_ns - std::max(row.start_ns, settled_at_ns_), 1);
+    whole += shares.emplace_back(&thread, static_cast<double>(lived_ns)).second;
+  }
+  if (shares.empty()) return;
+
+  const std::int64_t user_ns = sees_kernel_ ? rest_ns : std::min(rest_ns, unsampled_user_ns_);
+  unsampled_user_ns_ -= user_ns;
+  for (const auto& [thread, share] : shares) {
+    const double fraction = share / whole;
+    const std::int64_t at =
+        thread->has_ended ? recording_.profile().threads[thread->row].end_ns : time_ns;
+    book(model::user_metric(), *thread, std::llround(fraction * user_ns), at);
+    book(model::system_metric(), *thread, std::llround(fraction * (rest_ns - user_ns)), at);
+  }
+}
+
+void TimeLedger::book(const model::Metric& metric, const Thread& thread, std::int64_t value_ns,
+                      std::int64_t time_ns) {
+  if (value_ns <= 0) return;
+  booked_ns_ += value_ns;
+  if (metric == model::system_metric()) booked_system_ns_ += value_ns;
+  recording_.note_activity(thread.row, time_ns);
+  recording_.builder().samples(metric).add(
+      {recording_.marker_stack(model::Marker::kUnplaced), thread.row, time_ns, value_ns});
+}
+
+void TimeLedger::warn_of_system_time(std::int64_t counted_ns) {
+  constexpr std::int64_t kNoticeablePercent = 5;
+  constexpr std::int64_t kNoticeableTime = 30 * kMillisecond;
+  if (booked_system_ns_ < kNoticeableTime ||
+      100 * booked_system_ns_ < kNoticeablePercent * counted_ns) {
+    return;
+  }
+  recording_.warn(
+      {"Time in the kernel has no stacks and is shown as [unplaced], because "
+       "kernel.perf_event_paranoid lets this user sample only user space.",
+       "To see who spent it, record as root or with that setting at 1, or use --engine preload."});
+}
+
+}  // namespace sonde::record::kernel

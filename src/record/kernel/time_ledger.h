@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "record/kernel/tasks.h"
+
+namespace sonde::record::kernel {
+
+// Books the CPU time that the kernel counted but no sample stands for, so that the totals are
+// right: the last part of a period in each thread, lost samples, and, without privilege, all time
+// in the kernel.
+class TimeLedger {
+ public:
+  TimeLedger(Recording& recording, Tasks& tasks, bool sees_kernel)
+      : recording_(recording), tasks_(tasks), sees_kernel_(sees_kernel) {}
+
+  void note_sample(std::int64_t weight_ns) { sampled_ns_ += weight_ns; }
+  // Time that is known to have gone unsampled in user space.
+  void note_unsampled(std::int64_t time_ns) { unsampled_user_ns_ += time_ns; }
+  std::int64_t sampled_ns() const { return sampled_ns_; }
+
+  // `counted_ns` is the kernel's count for all threads so far.
+  void settle(std::int64_t counted_ns, std::int64_t time_ns, bool is_last);
+
+ private:
+  void book_system_time(std::int64_t time_ns, bool is_last);
+  void share_rest(std::int64_t rest_ns, std::int64_t time_ns, bool is_last);
+  void book(const model::Metric& metric, const Thread& thread, std::int64_t value_ns,
+            std::int64_t time_ns);
+  void warn_of_system_time(std::int64_t counted_ns);
+
+  Recording& recording_;
+  Tasks& tasks_;
+  const bool sees_kernel_;
+  std::int64_t sampled_ns_ = 0;
+  std::int64_t booked_ns_ = 0;
+  std::int64_t booked_system_ns_ = 0;
+  std::int64_t unsampled_user_ns_ = 0;  // and not booked yet
+  std::int64_t settled_at_ns_ = 0;
+  std::size_t surveys_ = 0;
+};
+
+}  // namespace sonde::record::kernel

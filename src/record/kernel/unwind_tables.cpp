@@ -1,0 +1,99 @@
+#include "record/kernel/unwind_tables.h"
+
+#include <algorithm>
+
+#include "unwind/x86/isa.h"
+
+namespace sonde::record::kernel {
+namespace {
+
+namespace dwarf = unwind::dwarf;
+
+// Go saves no register for its caller.
+dwarf::Row row_of(const binary::GoFrame& frame, const unwind::Isa& isa) {
+  dwarf::Row row;
+  row.cfa = {.base = isa.stack_pointer, .offset = std::int64_t{frame.size} + isa.word_size};
+  row.return_column = isa.program_counter;
+  row.registers[isa.program_counter] = {dwarf::RegisterRule::kSavedAtOffset, -isa.word_size};
+  return row;
+}
+
+}  // namespace
+
+UnwindTables::Index::Index(const dwarf::FrameSection& entries) : section(entries) {
+  std::size_t offset = 0;
+  for (bool goes_on = section.size > 0; goes_on; goes_on = skip_entry(section, offset)) {
+    dwarf::Fde fde;
+    // The linker leaves the entries of the code that it dropped, at address 0.
+    if (read_fde(section, offset, fde) && fde.start != 0 && fde.size != 0) {
+      by_address.push_back({{fde.start, fde.size}, offset});
+    }
+  }
+  binary::sort_by_address(by_address);
+}
+
+UnwindTables::UnwindTables(const binary::Binary& file) : file_(file), eh_frame_(file.eh_frame()) {
+  if (eh_frame_.header_address == 0) return;
+  const std::uint64_t start = std::min(eh_frame_.address, eh_frame_.header_address);
+  const std::string_view bytes = file.bytes_at(start, UINT64_MAX);
+  const bool holds_both =
+      std::max(eh_frame_.address, eh_frame_.header_address) - start < bytes.size();
+  if (holds_both) searchable_ = section_of(bytes, start);
+}
+
+dwarf::FrameSection UnwindTables::section_of(std::string_view bytes, std::uint64_t address) const {
+  return {{reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), address},
+          static_cast<std::uint8_t>(file_.target().word_size)};
+}
+
+const dwarf::FrameSection* UnwindTables::find_fde(std::uint64_t address, dwarf::Fde& fde) {
+  const auto finds = [&](const Index& index) {
+    const Index::Entry* entry = binary::range_at(index.by_address, address);
+    return entry && read_fde(index.section, entry->offset, fde);
+  };
+  if (searchable_.size > 0) {
+    if (search_fde(searchable_, eh_frame_.header_address, address, fde)) return &searchable_;
+  } else {
+    if (!eh_frame_index_) eh_frame_index_.emplace(section_of(eh_frame_.bytes, eh_frame_.address));
+    if (finds(*eh_frame_index_)) return &eh_frame_index_->section;
+  }
+  if (!debug_frame_index_) {
+    dwarf::FrameSection section = section_of(file_.debug_frame(), 0);
+    section.is_debug_frame = true;
+    debug_frame_index_.emplace(section);
+  }
+  return finds(*debug_frame_index_) ? &debug_frame_index_->section : nullptr;
+}
+
+bool UnwindTables::find_row(std::uint64_t address, dwarf::Row& row) {
+  if (const auto frame = file_.go_frame_at(address)) {
+    row =
+        row_of(*frame, file_.target().isa == binary::Isa::kI386 ? unwind::kI386 : unwind::kX86_64);
+    return true;
+  }
+  dwarf::Fde fde;
+  const dwarf::FrameSection* section = find_fde(address, fde);
+  return section && compute_row(*section, fde, address, row);
+}
+
+// The first instructions of musl's programs and of glibc's loader have no unwind data.
+bool UnwindTables::is_entry_code(std::uint64_t address) const {
+  constexpr std::uint64_t kLongestEntryCode = 96;
+  const std::uint64_t entry = file_.layout().entry;
+  if (entry == 0 || address - entry >= kLongestEntryCode) return false;
+  const binary::Function* function = file_.function_at(address);
+  return !function || function->contains(entry) || function->symbol == "_dl_start_user";
+}
+
+bool UnwindTables::is_root(std::uint64_t address) {
+  if (const auto frame = file_.go_frame_at(address)) {
+    return frame->is_outermost || frame->switches_stack;
+  }
+  dwarf::Fde fde;
+  if (find_fde(address, fde)) return false;
+  // No call returns to the first byte of a function: makecontext has planted that address.
+  const bool is_planted = find_fde(address + 1, fde) && file_.bytes_at(address, 1) != "\xc3";
+  return is_planted || is_entry_code(address);
+}
+
+}  // namespace sonde::record::kernel

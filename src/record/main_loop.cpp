@@ -1,0 +1,61 @@
+#include "record/main_loop.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "record/clock.h"
+#include "symbolize/sources.h"
+
+namespace sonde::record {
+namespace {
+
+// So that a recorder that is killed has written all but the last second.
+constexpr std::int64_t kFlushInterval = 400 * kMillisecond;
+
+}  // namespace
+
+void occupy_standard_descriptors() {
+  for (int fd = 0; fd <= STDERR_FILENO; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
+}
+
+void allow_many_descriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void collect_until(const std::function<bool()>& is_over, const Settings& settings, Engine& engine,
+                   Recording& recording, store::Writer& writer) {
+  std::int64_t now = monotonic_ns();
+  const std::int64_t deadline =
+      settings.duration_seconds
+          ? now + static_cast<std::int64_t>(*settings.duration_seconds * kSecond)
+          : INT64_MAX;
+  for (std::int64_t next_flush = now; !is_over() && now < deadline; now = monotonic_ns()) {
+    if (now >= next_flush) {
+      engine.flush();
+      recording.run().duration_ns = recording.since_start(now);
+      writer.append(recording.profile());
+      next_flush = now + kFlushInterval;
+    }
+    engine.collect(std::min(next_flush, deadline) - now);
+  }
+  recording.run().duration_ns = recording.since_start(now);
+}
+
+void complete(const Settings& settings, Recording& recording, store::Writer& writer) {
+  // Naming the code may take long, and the samples should be safe by then.
+  writer.append(recording.profile());
+  recording.symbolize();
+  symbolize::stamp_sources(recording.profile());
+  if (settings.archive) symbolize::archive_files(recording.profile());
+  writer.finish(recording.profile());
+}
+
+}  // namespace sonde::record

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// What /proc tells of a thread or a process. All are empty once it is gone.
+namespace sonde::record {
+
+struct TaskStatus {
+  std::uint32_t parent_pid = 0;
+  std::uint32_t thread_count = 0;  // in its process
+  bool is_exiting = false;
+  std::int64_t system_ns = 0;  // in steps of a clock tick
+  std::int64_t start_ns = 0;   // by CLOCK_BOOTTIME, rounded down to a tick
+};
+
+std::optional<TaskStatus> read_task_status(std::uint32_t pid, std::uint32_t tid);
+// Whether any thread of the process has not begun to exit.
+bool is_running(std::uint32_t pid);
+std::vector<std::uint32_t> list_threads(std::uint32_t pid);
+std::vector<std::string> read_command(std::uint32_t pid);
+// The numbers in a line such as `Uid:` of the status file.
+std::vector<std::uint32_t> read_status_numbers(std::uint32_t pid, std::string_view name);
+
+}  // namespace sonde::record
