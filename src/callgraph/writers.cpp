@@ -26,7 +26,7 @@ std::string_view name_of(NodeKind kind) {
 }
 
 // For DOT and JSON alike, since printable text has no control characters.
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string result = "\"";
   for (const char letter : printable(text)) {
     if (letter == '"' || letter == '\\') result += '\\';
@@ -64,7 +64,7 @@ void write_unseen(const Listing& listing, const Labels& labels, std::FILE* out) 
 // Graphviz reads `&name;` in a label as a character.
 std::string dot_label(const std::string& symbol) {
   std::string label;
-  for (const char letter : quoted(binary::demangle(symbol).name)) {
+  for (const char letter : in_quotes(binary::demangle(symbol).name)) {
     label += letter == '&' ? "&amp;" : std::string(1, letter);
   }
   return label;
@@ -98,8 +98,8 @@ std::string json_node(const Listing& listing, NodeId id) {
           ? ""
           : fmt::format(R"(, "address": "{:#x}", "size": {})", node.body.address, node.body.size);
   return fmt::format(R"({{"id": {}, "kind": "{}", "symbol": {}, "name": {}, "signature": {}{}{}}})",
-                     id.index(), name_of(node.kind), quoted(node.symbol), quoted(names.name),
-                     quoted(names.signature), body, json_ran(listing, id));
+                     id.index(), name_of(node.kind), in_quotes(node.symbol), in_quotes(names.name),
+                     in_quotes(names.signature), body, json_ran(listing, id));
 }
 
 std::string json_arc(const Listing& listing, ArcId id) {
@@ -172,8 +172,8 @@ void write_dot(const Listing& listing, std::FILE* out) {
 
 void write_json(const Listing& listing, std::FILE* out) {
   fmt::print(out, "{{\n  \"version\": {},\n  \"binary\": {},\n  \"target\": {}", kJsonVersion,
-             quoted(listing.binary.path()), quoted(listing.binary.target().name()));
-  write_json_array("warnings", listing.graph.warnings, quoted, out);
+             in_quotes(listing.binary.path()), in_quotes(listing.binary.target().name()));
+  write_json_array("warnings", listing.graph.warnings, in_quotes, out);
   write_json_array(
       "nodes", listing.selection.nodes, [&](NodeId id) { return json_node(listing, id); }, out);
   write_json_array(
