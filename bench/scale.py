@@ -10,6 +10,7 @@ from harness import PROGRAMS, SONDE, Figure, Word, median, run
 RUN_SECONDS = 60
 # perf can take many minutes. It is stopped once it is this much slower, which is past the target.
 PATIENCE = 150
+PERF_OPTIONS: dict[str, list[str]] = {"functions": [], "lines": ["--sort", "srcline"]}
 
 REPEAT = f"""
 import runpy, time
@@ -30,15 +31,16 @@ def record_with_both(work: Path) -> None:
 def perf_seconds(work: Path, options: list[str], limit: float) -> float:
     start = time.perf_counter()
     try:
+        # With SIGPIPE left ignored, since perf would die when one of its addr2line helpers exits.
         subprocess.run(["perf", "report", "--stdio", *options], cwd=work, timeout=limit, check=True,
-                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, restore_signals=False)
     except subprocess.TimeoutExpired:
         return limit
     return time.perf_counter() - start
 
 
 def beside_perf(work: Path) -> Iterator[Figure]:
-    for view, options in [("functions", []), ("lines", ["--sort", "srcline"])]:
+    for view, options in PERF_OPTIONS.items():
         ours = report_seconds("--view", view, work / "long.sonde")
         theirs = perf_seconds(work, options, PATIENCE * ours)
         stopped = "stopped after " if theirs == PATIENCE * ours else ""

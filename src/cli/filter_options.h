@@ -28,12 +28,12 @@ class FilterOptions {
     std::string help;
     std::vector<std::string>* values;
   };
-  std::vector<List> lists_;
 
   query::Filter filter_;
   std::vector<std::string> ranks_;
   std::vector<std::string> cpus_;
   std::vector<std::string> times_;
+  std::vector<List> lists_;  // point into the members above
 };
 
 }  // namespace sonde::cli

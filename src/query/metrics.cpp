@@ -69,6 +69,7 @@ model::Metric choose_metric(const model::Profile& profile, const std::string& na
   const bool has_parts = std::ranges::count(metrics, "cpu", &model::Metric::part_of) > 0;
   if (metrics.empty()) metrics.push_back(cpu_metric());
   std::vector<std::string> names;
+  names.reserve(metrics.size());
   for (const model::Metric& metric : metrics) names.push_back(metric.name);
   if (has_parts || profile.samples.empty()) {
     metrics.insert(metrics.end(), {model::user_metric(), model::system_metric()});

@@ -65,8 +65,8 @@ std::string describe_whole(const Diff& diff) {
   const auto amount = [&](double value) {
     return query::format_amount(value, diff.metric.unit, std::max(whole.before, whole.after));
   };
-  const std::string text = fmt::format("{}{} ({})", whole.difference() > 0 ? "+" : "",
-                                       amount(whole.difference()), describe_growth(whole));
+  std::string text = fmt::format("{}{} ({})", whole.difference() > 0 ? "+" : "",
+                                 amount(whole.difference()), describe_growth(whole));
   if (!whole.noise || *whole.noise == 0) return text;
   return fmt::format("{}, {} the noise of {}", text, whole.exceeds_noise() ? "beyond" : "within",
                      amount(*whole.noise));
