@@ -37,12 +37,13 @@ def peers_totals(work: Path, binary: Path) -> str:
     return f"total: gprofng {gprofng:.0%}, gperftools {gperftools:.0%}"
 
 
-def against_truth(work: Path, what: str, binary: Path, prefix: tuple[Word, ...], peers: str) -> Figure:
+def against_truth(work: Path, what: str, binary: Path, prefix: tuple[Word, ...],
+                  peers: str = "") -> Figure:
     seconds = truth(record(work, binary, prefix=prefix))
     stacks = folded(work)
     total, true_total = sum(value for _, value in stacks), sum(seconds.values())
-    worst = max(abs(sum(value for stack, value in stacks if name in stack) / total - own / true_total)
-                for name, own in seconds.items())
+    sampled = {name: sum(value for stack, value in stacks if name in stack) for name in seconds}
+    worst = max(abs(sampled[name] / total - own / true_total) for name, own in seconds.items())
     ratio = total / 1e9 / true_total
     return Figure(what, f"total {ratio:.1%}, shares within {100 * worst:.1f} points", peers,
                   "3%, 4 points", abs(ratio - 1) <= 0.03 and worst <= 0.04)
@@ -53,20 +54,24 @@ def whole_stacks(work: Path, what: str, *command: Word) -> Figure:
     report = json.loads(run(SONDE, "report", "--format", "json", "out", cwd=work).output)
     whole = report["audit"]["whole_stacks_percent"]
 
-    run("perf", "record", "-e", "cpu-clock:u", "-F", 250, "--call-graph", "dwarf", *command, cwd=work)
+    run("perf", "record", "-e", "cpu-clock:u", "-F", 250, "--call-graph", "dwarf", *command,
+        cwd=work)
     samples = run("perf", "script", "--no-inline", "-F", "ip,sym", "--max-stack", 1024,
                   cwd=work).output.strip().split("\n\n")
     by_perf = sum("__libc_start" in sample for sample in samples) / len(samples)
-    return Figure(f"Whole stacks, {what}", f"{whole:.1f}%", f"perf {by_perf:.1%}", "99%", whole >= 99)
+    return Figure(f"Whole stacks, {what}", f"{whole:.1f}%", f"perf {by_perf:.1%}", "99%",
+                  whole >= 99)
 
 
 def measure(work: Path) -> Iterator[Figure]:
     refused = (build(PROGRAMS / "deny_perf.c", work / "deny_perf"),)
     for abi, flags in (("x86-64", ""), ("i386", M32)):
         split = build(PROGRAMS / "split.c", work / "split", flags)
-        yield against_truth(work, f"split.c, {abi}", split, (), "" if flags else peers_totals(work, split))
-        yield against_truth(work, f"split.c, {abi}, perf events refused", split, refused, "")
+        peers = "" if flags else peers_totals(work, split)
+        yield against_truth(work, f"split.c, {abi}", split, (), peers)
+        yield against_truth(work, f"split.c, {abi}, perf events refused", split, refused)
     kernel_time = build(PROGRAMS / "kernel_time.c", work / "kernel_time")
     yield against_truth(work, "kernel_time.c", kernel_time, (), peers_totals(work, kernel_time))
     yield whole_stacks(work, "interpreter.py", "/usr/bin/python3", PROGRAMS / "interpreter.py")
-    yield whole_stacks(work, "g++ -O2 on heavy.cpp", "g++", "-O2", "-c", PROGRAMS / "record/heavy.cpp")
+    heavy = PROGRAMS / "record/heavy.cpp"
+    yield whole_stacks(work, "g++ -O2 on heavy.cpp", "g++", "-O2", "-c", heavy)

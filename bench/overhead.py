@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import BUILD, PROGRAMS, ROOT, SONDE, Figure, Word, build, mebibytes, median, run
 
 RECORD: tuple[Word, ...] = (SONDE, "record", "--force", "-o", "out")
-PERF: tuple[Word, ...] = ("perf", "record", "-e", "cpu-clock:u", "-F", 1000, "--call-graph", "dwarf")
+PERF: tuple[Word, ...] = ("perf", "record", "-e", "cpu-clock:u", "-F", 1000, "--call-graph=dwarf")
 
 
 def sample_cost(work: Path) -> Figure:
@@ -59,8 +59,8 @@ def start_up(work: Path) -> Figure:
     gprofng = ("gprofng", "collect", "app", "-O", "true.er", "/bin/true")
     ours = median(21, lambda: run(*RECORD, "true", cwd=work).seconds)
     theirs = median(21, lambda: run(*gprofng, cwd=work).seconds)
-    return Figure("`sonde record -- true`", f"{1000 * ours:.0f} ms", f"gprofng {1000 * theirs:.0f} ms",
-                  "no slower", ours <= theirs)
+    return Figure("`sonde record -- true`", f"{1000 * ours:.0f} ms",
+                  f"gprofng {1000 * theirs:.0f} ms", "no slower", ours <= theirs)
 
 
 def added_memory(work: Path) -> Figure:
@@ -72,8 +72,9 @@ def added_memory(work: Path) -> Figure:
 
     first, many = added(1), added(201)
     each = (many - first) / 200
-    return Figure("Memory added to the program", f"{mebibytes(first)} + {each / 1024:.0f} KiB a thread",
-                  "", "8 MiB + 128 KiB", first <= 8 * 2**20 and each <= 128 * 1024)
+    return Figure("Memory added to the program",
+                  f"{mebibytes(first)} + {each / 1024:.0f} KiB a thread", "",
+                  "8 MiB + 128 KiB", first <= 8 * 2**20 and each <= 128 * 1024)
 
 
 def measure(work: Path) -> Iterator[Figure]:

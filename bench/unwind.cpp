@@ -41,7 +41,7 @@ template <int kLevel>
   } else if constexpr (kLevel < kFrames) {
     descend<kLevel + 1>(state, walk);
   }
-  locals[0] = locals[0];
+  benchmark::DoNotOptimize(+locals[0]);
 }
 
 // A call path that is drawn anew for each walk: at every level, one of two functions with frames of

@@ -78,8 +78,8 @@ void Launch::announce_failure() const {
 
 void Launch::announce(wire::Launch record) const {
   record.obstacle = obstacle_;
-  const std::string_view path = path_;
-  announce_alone(record, path.data(), std::min(path.size(), wire::kMaxTail<wire::Launch>));
+  announce_alone(record, path_,
+                 std::min(std::string_view(path_).size(), wire::kMaxTail<wire::Launch>));
 }
 
 }  // namespace sonde::collector

@@ -39,7 +39,7 @@ std::size_t certain_main_stack_size() {
   if (!is_recording()) return;
   claim_sample_signal();
   if (Thread* thread = acquire_thread())
-    begin_thread(*thread, arguments, certain_main_stack_size());
+    begin_thread(*thread, static_cast<void*>(arguments), certain_main_stack_size());
 }
 
 [[gnu::destructor]] void finish() { note_process_end(); }

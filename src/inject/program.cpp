@@ -16,12 +16,13 @@ using wire::Obstacle;
 
 constexpr int kMaxInterpreters = 5;      // the kernel's limit
 constexpr std::size_t kFirstLine = 256;  // likewise
+constexpr int kLargeFile = O_LARGEFILE;  // zero where every file may be large
 
 // Plain system calls, because libc's wrappers are cancellation points and others interpose them.
 class File {
  public:
   File(int folder, const char* path)
-      : fd_(syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_LARGEFILE)) {}
+      : fd_(syscall(SYS_openat, folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | kLargeFile)) {}
   File(const File&) = delete;
   ~File() {
     if (is_open()) syscall(SYS_close, fd_);

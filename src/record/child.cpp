@@ -69,7 +69,8 @@ Child::Child(const std::string& path, const std::vector<std::string>& command,
   arguments.push_back(nullptr);
 
   int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (pid_ = fork()) < 0) {
+  pid_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+  if (pid_ < 0) {
     throw Error("cannot start a process for {}: {}", name_, errno_text(errno));
   }
   line_ = Descriptor(ends[0]);

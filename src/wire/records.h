@@ -11,7 +11,8 @@
 namespace sonde::wire {
 
 enum class Kind : std::uint16_t {
-  kImageStart = 1,
+  kUnset,
+  kImageStart,
   kThreadStart,
   kThreadEnd,
   kModule,

@@ -12,7 +12,8 @@ def test_a_missing_toolchain_names_both_remedies(tmp_path):
     compiler = tmp_path / "c++"
     compiler.write_text('#!/bin/sh\ncase "$*" in *-m32*) exit 1;; esac\nexec c++ "$@"\n')
     compiler.chmod(0o755)
-    message = " ".join(configure(tmp_path, f"-DCMAKE_CXX_COMPILER={compiler}", status=1).stderr.split())
+    refused = configure(tmp_path, f"-DCMAKE_CXX_COMPILER={compiler}", status=1)
+    message = " ".join(refused.stderr.split())
     assert "-multilib" in message and '-DSONDE_COLLECTOR_ABIS="x86-64"' in message
 
     def targets(abis):

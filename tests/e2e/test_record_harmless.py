@@ -38,7 +38,8 @@ def test_a_thousand_processes_under_a_low_descriptor_limit(sonde):
 
 
 def test_another_allocator_is_preloaded_too(sonde):
-    recording, _ = sonde.record(program("stress/malloc_storm.c"), prefix=["env", f"LD_PRELOAD={JEMALLOC}"])
+    recording, _ = sonde.record(program("stress/malloc_storm.c"),
+                                prefix=["env", f"LD_PRELOAD={JEMALLOC}"])
     modules = {row["module"] for row in sonde.json("--view", "modules", recording)["rows"]}
     assert "libjemalloc.so.2" in modules
 
@@ -85,4 +86,5 @@ def test_recording_needs_no_privilege(sonde, open_folder):
     as_nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
     run(*(as_nobody if os.geteuid() == 0 else []), shutil.copy(SONDE, open_folder / "bin"),
         "record", "-o", "out", scenes(), "work", 300, cwd=open_folder)
-    assert sonde.folded(open_folder / "out").value("main;work") / 1e9 == pytest.approx(0.3, rel=0.05)
+    stacks = sonde.folded(open_folder / "out")
+    assert stacks.value("main;work") / 1e9 == pytest.approx(0.3, rel=0.05)

@@ -99,9 +99,10 @@ bool needs_relay(int signal, const struct sigaction* action) {
 }
 
 sighandler_t as_program_sees_it(int signal, sighandler_t handler) {
-  const bool is_relay = reinterpret_cast<void*>(handler) == reinterpret_cast<void*>(relay);
-  return is_relay ? reinterpret_cast<sighandler_t>(reinterpret_cast<void*>(relayed[signal].handler))
-                  : handler;
+  struct sigaction action{};  // whose two kinds of handler share their place
+  action.sa_handler = handler;
+  if (action.sa_sigaction == relay) action.sa_sigaction = relayed[signal].handler;
+  return action.sa_handler;
 }
 
 int refuse(int error) {

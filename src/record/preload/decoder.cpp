@@ -30,6 +30,8 @@ void Decoder::decode(const RawRecord& record, std::int64_t now_ns) {
       std::min(to_.recording.since_start(static_cast<std::int64_t>(record.header.time_ns)), now_ns);
   bool is_sound = false;
   switch (record.header.kind) {
+    case wire::Kind::kUnset:
+      break;
     case wire::Kind::kImageStart:
       is_sound = unpack<wire::ImageStart>(record);
       break;
@@ -65,7 +67,7 @@ template <typename Record>
 bool Decoder::unpack(const RawRecord& raw) {
   Record record;
   if (raw.bytes.size() < sizeof record) return false;
-  std::memcpy(&record, raw.bytes.data(), sizeof record);
+  raw.bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
   const std::string_view tail = raw.bytes.substr(sizeof record);
   if constexpr (requires { record.cpu_ns; }) {
     if (!is_possible(record.cpu_ns)) return false;

@@ -20,11 +20,16 @@ FRAME void leaf(void) { burn_us(70000); }
     NO_TAIL();                   \
     return 7;                    \
   }
-WORK(by_fork)
-WORK(by_bare_fork)
-WORK(by_system_call) WORK(by_clone) WORK(by_vfork) WORK(by_spawn) WORK(by_system) WORK(by_popen)
+WORK(by_fork);
+WORK(by_bare_fork);
+WORK(by_system_call);
+WORK(by_clone);
+WORK(by_vfork);
+WORK(by_spawn);
+WORK(by_system);
+WORK(by_popen);
 
-    static void copy(pid_t pid, int (*work)(void*)) {
+static void copy(pid_t pid, int (*work)(void*)) {
   if (pid == 0) _exit(work(NULL));
   reap(pid, 7);
 }
