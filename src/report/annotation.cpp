@@ -35,7 +35,8 @@ std::optional<std::string> SourceFiles::line(const model::SourceFile& file,
   if (is_new) {
     symbolize::SourceText source = symbolize::find_source(file, module, request_.source_map);
     lines = std::move(source.lines);
-    if (source.problem) notices_.push_back(*source.problem);
+    if (source.problem && lines.empty()) note_unusable(*source.problem);
+    if (source.problem && !lines.empty()) notices_.push_back(*source.problem);
   }
   if (number == 0 || number > lines.size()) return std::nullopt;
   return request_.is_text() ? expand_tabs(lines[number - 1]) : lines[number - 1];
@@ -58,6 +59,18 @@ std::set<std::uint32_t> lines_to_show(std::set<std::uint32_t> anchors, model::So
     previous = line;
   }
   return shown;
+}
+
+// A library without its sources would otherwise bury the view under a notice for each header.
+void SourceFiles::note_unusable(const std::string& problem) {
+  constexpr std::size_t kMostNamed = 3;
+  if (++unusable_ <= kMostNamed + 1) {
+    summary_ = notices_.size();
+    notices_.push_back(problem);
+  } else {
+    notices_[summary_] =
+        fmt::format("{} more sources are missing or have changed.", unusable_ - kMostNamed);
+  }
 }
 
 std::vector<model::FunctionId> functions_to_annotate(

@@ -24,8 +24,12 @@ class SourceFiles {
                                   std::uint32_t number);
 
  private:
+  void note_unusable(const std::string& problem);
+
   const Request& request_;
   std::vector<std::string>& notices_;
+  std::size_t unusable_ = 0;
+  std::size_t summary_ = 0;  // the notice that counts those which are not named
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> lines_;
 };
 
