@@ -150,7 +150,8 @@ std::vector<model::Warning> GeneratedCode::name_locations() {
     if (has_map || unnamed.size() < kFewLocations) continue;
     warnings_.push_back({fmt::format("{} ran generated code that no /tmp/perf-PID.map names.",
                                      profile.processes[process].name),
-                         "Run node with --perf-basic-prof, or java with -XX:+PreserveFramePointer "
+                         "Run node with --perf-basic-prof --interpreted-frames-native-stack, or "
+                         "java with -XX:+PreserveFramePointer "
                          "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."});
   }
   return std::move(warnings_);

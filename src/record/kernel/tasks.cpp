@@ -136,11 +136,10 @@ const Thread& Tasks::exit(const TaskChange& change, std::int64_t time_ns) {
   if (thread.process->live_threads > 0) return thread;
   // The kernel takes the events from a process that gains privileges, and reports that as its end.
   const std::optional<TaskStatus> status = read_task_status(change.pid, change.tid);
-  const std::string name = status && !status->is_exiting ? thread_name(change.pid, change.tid) : "";
-  if (!name.empty() && name != recording_.profile().threads[thread.row].name) {
+  if (status && !status->is_exiting) {
     recording_.run().audit.missed_processes.push_back(
         {change.pid,
-         name,
+         thread_name(change.pid, change.tid),
          {"It gains privileges when it starts, or its file may not be read.", "Record as root."}});
   }
   return thread;

@@ -77,23 +77,35 @@ bool UnwindTables::find_row(std::uint64_t address, dwarf::Row& row) {
 }
 
 // The first instructions of musl's programs and of glibc's loader have no unwind data.
-bool UnwindTables::is_entry_code(std::uint64_t address) const {
+bool UnwindTables::is_entry_code(std::uint64_t address) {
   constexpr std::uint64_t kLongestEntryCode = 96;
   const std::uint64_t entry = file_.layout().entry;
   if (entry == 0 || address - entry >= kLongestEntryCode) return false;
+  dwarf::Fde fde;
+  if (find_fde(entry, fde) || find_fde(address, fde)) return false;
   const binary::Function* function = file_.function_at(address);
   return !function || function->contains(entry) || function->symbol == "_dl_start_user";
+}
+
+// makecontext plants a return address that follows no call. Only a symbol would name it, and
+// programs are often stripped of that.
+bool UnwindTables::ends_coroutine(std::uint64_t address) {
+  constexpr std::string_view kReturn = "\xc3";
+  // On i386 it follows makecontext's own end: ret; lea (%esp,%ebx,4),%esp
+  constexpr std::string_view kNarrowExit = "\xc3\x8d\x24\x9c";
+  const std::string_view code = file_.bytes_at(address, kNarrowExit.size());
+  if (code == kNarrowExit) return true;
+  // On x86-64 it is the first byte of a function.
+  dwarf::Fde fde;
+  return !code.starts_with(kReturn) && !find_fde(address, fde) && find_fde(address + 1, fde) &&
+         !fde.is_signal_frame;
 }
 
 bool UnwindTables::is_root(std::uint64_t address) {
   if (const auto frame = file_.go_frame_at(address)) {
     return frame->is_outermost || frame->switches_stack;
   }
-  dwarf::Fde fde;
-  if (find_fde(address, fde)) return false;
-  // No call returns to the first byte of a function: makecontext has planted that address.
-  const bool is_planted = find_fde(address + 1, fde) && file_.bytes_at(address, 1) != "\xc3";
-  return is_planted || is_entry_code(address);
+  return ends_coroutine(address) || is_entry_code(address);
 }
 
 }  // namespace sonde::record::kernel

@@ -34,7 +34,8 @@ class UnwindTables {
 
   unwind::dwarf::FrameSection section_of(std::string_view bytes, std::uint64_t address) const;
   const unwind::dwarf::FrameSection* find_fde(std::uint64_t address, unwind::dwarf::Fde& fde);
-  bool is_entry_code(std::uint64_t address) const;
+  bool is_entry_code(std::uint64_t address);
+  bool ends_coroutine(std::uint64_t address);
 
   const binary::Binary& file_;
   const binary::EhFrame eh_frame_;
