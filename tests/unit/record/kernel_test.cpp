@@ -1,0 +1,123 @@
+#include "record/kernel/ring.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+
+#include "base/bytes.h"
+#include "record/kernel/address_space.h"
+#include "record/kernel/ring_set.h"
+
+namespace sonde::record::kernel {
+namespace {
+
+// Writes as the kernel does.
+class Producer {
+ public:
+  Producer() {
+    memory_.control.data_offset = offsetof(Memory, data);
+    memory_.control.data_size = sizeof memory_.data;
+  }
+
+  char* memory() { return reinterpret_cast<char*>(&memory_); }
+
+  // False if the ring is full.
+  bool rename(std::int64_t time_ns, std::string name) {
+    name.resize(name.size() / 8 * 8 + 8);
+    std::string record;
+    append_unsigned(record, PERF_RECORD_COMM, 6);
+    append_unsigned(record, 48 + name.size(), 2);
+    record += std::string(8, '\1') + name + std::string(8, '\1');
+    append_unsigned(record, time_ns, 8);
+    record += std::string(16, '\0');
+    perf_event_mmap_page& control = memory_.control;
+    if (control.data_head + record.size() > control.data_tail + control.data_size) return false;
+    for (const char byte : record) memory_.data[control.data_head++ % control.data_size] = byte;
+    return true;
+  }
+
+ private:
+  struct Memory {
+    perf_event_mmap_page control;
+    char data[256];
+  } memory_{};
+};
+
+std::string name_at(std::int64_t time_ns) {
+  return std::string(time_ns * 7 % 40, 'a' + time_ns % 26);
+}
+
+RC_GTEST_PROP(Drain, GivesEachRecordWholeAndInOrder, ()) {
+  const auto cpus = *rc::gen::container<std::vector<int>>(rc::gen::inRange(0, 3));
+  Producer producers[3];
+  std::vector<Ring> rings;
+  for (int cpu = 0; cpu < 3; ++cpu) rings.emplace_back(producers[cpu].memory(), cpu);
+  std::int64_t taken = 0;
+  const auto take = [&](const Record& record, int cpu) {
+    RC_ASSERT(record.time_ns == taken);
+    RC_ASSERT(cpu == cpus[taken]);
+    RC_ASSERT(std::string(parse_renaming(record).name) == name_at(taken));
+    ++taken;
+  };
+  for (std::int64_t time = 0; time < std::ssize(cpus); ++time) {
+    while (!producers[cpus[time]].rename(time, name_at(time))) drain(rings, take);
+  }
+  drain(rings, take);
+  RC_ASSERT(taken == std::ssize(cpus));
+}
+
+RC_GTEST_PROP(Records, ViewsStayWithinAnyBytes, (const std::vector<std::uint8_t>& words)) {
+  std::string bytes;
+  for (const std::uint8_t word : words) append_unsigned(bytes, word % 4 == 0 ? word : word % 3, 8);
+  const Record record = parse_record(bytes);
+  const Sample sample = parse_sample(record, true);
+  for (const std::string_view view : {sample.stack, sample.chain, parse_mapping(record).path}) {
+    RC_ASSERT((view.empty() ||
+               (view.data() >= bytes.data() && &view.back() < bytes.data() + bytes.size())));
+  }
+}
+
+TEST(Records, AMapsLineKeepsTheSpacesOfItsPath) {
+  const CodeMapping code =
+      parse_maps_line("7f10a000-7f10c000 r-xp 00026000 fe:01 4242      /opt/my app/lib  x.so");
+  EXPECT_EQ(code.start, 0x7f10a000U);
+  EXPECT_EQ(code.end, 0x7f10c000U);
+  EXPECT_EQ(code.file_offset, 0x26000U);
+  EXPECT_EQ(code.inode, 4242U);
+  EXPECT_EQ(code.path, "/opt/my app/lib  x.so");
+  EXPECT_EQ(parse_maps_line("7f10a000-7f10c000 rw-p 00000000 00:00 0 /x").end, 0U);
+}
+
+RC_GTEST_PROP(AddressSpace, TheLatestMappingOfAnAddressCounts, ()) {
+  constexpr std::uint64_t kSize = 40;
+  const auto address = rc::gen::inRange<std::uint64_t>(0, kSize);
+  const auto ranges = *rc::gen::container<std::vector<std::pair<std::uint64_t, std::uint64_t>>>(
+      rc::gen::pair(address, address));
+  AddressSpace space;
+  std::vector<std::uint64_t> link_addresses(kSize);
+  std::uint64_t link_address = 0;
+  for (const auto& [start, end] : ranges) {
+    link_address += 1000;
+    space.add({start, end, nullptr, link_address});
+    for (std::uint64_t at = start; at < end; ++at) link_addresses[at] = link_address + at - start;
+  }
+  for (std::uint64_t at = 0; at < kSize; ++at) {
+    const Region* region = space.find(at);
+    RC_ASSERT((region ? region->to_link_time(at) : 0) == link_addresses[at]);
+  }
+}
+
+TEST(StackCopy, AlwaysFitsARecordAndSeveralTimesItsRing) {
+  for (std::size_t ring = 64 << 10; ring <= 32 << 20; ring *= 2) {
+    for (const std::uint64_t rate : {1, 100, 1000, 10'000, 240'000}) {
+      const std::uint32_t size = stack_copy_size(ring, rate);
+      EXPECT_EQ(size % 8, 0U);
+      EXPECT_GE(size, 8U << 10);
+      EXPECT_LT(size, std::min<std::size_t>(UINT16_MAX, ring / 4));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sonde::record::kernel
