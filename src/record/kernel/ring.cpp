@@ -40,6 +40,7 @@ void drain(std::span<Ring> rings, const std::function<void(const Record&, int cp
   // already. A second look finds them. What else it finds may lack its own causes, but is younger
   // than they are, so the work stops when the records of the first look are done.
   std::vector<std::uint64_t> goals;
+  goals.reserve(rings.size());
   for (Ring& ring : rings) goals.push_back(ring.refresh());
   using Next = std::pair<std::int64_t, std::size_t>;  // a time, and the ring that has it
   std::priority_queue<Next, std::vector<Next>, std::greater<>> oldest;

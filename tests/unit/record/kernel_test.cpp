@@ -52,6 +52,7 @@ RC_GTEST_PROP(Drain, GivesEachRecordWholeAndInOrder, ()) {
   const auto cpus = *rc::gen::container<std::vector<int>>(rc::gen::inRange(0, 3));
   Producer producers[3];
   std::vector<Ring> rings;
+  rings.reserve(std::size(producers));
   for (int cpu = 0; cpu < 3; ++cpu) rings.emplace_back(producers[cpu].memory(), cpu);
   std::int64_t taken = 0;
   const auto take = [&](const Record& record, int cpu) {
