@@ -19,7 +19,7 @@ sonde_library(query USES model binary)
 sonde_library(report USES query symbolize callgraph PRIVATE nlohmann_json::nlohmann_json)
 sonde_library(export USES query PRIVATE nlohmann_json::nlohmann_json)
 include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
-sonde_library(html USES report PRIVATE sonde_bundle sonde_llvm nlohmann_json::nlohmann_json)
+sonde_library(html USES report PRIVATE sonde_bundle resolv nlohmann_json::nlohmann_json)
 
 sonde_library(compat USES gprof callgraph)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")

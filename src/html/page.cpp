@@ -1,7 +1,7 @@
 #include "html/page.h"
 
 #include <fmt/core.h>
-#include <llvm/Support/Base64.h>
+#include <resolv.h>
 
 #include "base/error.h"
 #include "base/gzip.h"
@@ -27,10 +27,17 @@ constexpr std::string_view kSettings = R"(<meta name="viewport" content="width=d
 <title>sonde</title>
 )";
 
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(b64_ntop(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                       text.data(), text.size()));
+  return text;
+}
+
 // Base64 has no character that HTML gives a meaning, so no name in a profile can end the element.
 void print_data(std::string_view id, std::string_view bytes, std::FILE* out) {
   fmt::print(out, "<script type=\"application/gzip\" id=\"{}\">{}</script>\n", id,
-             llvm::encodeBase64(gzip(bytes)));
+             base64(gzip(bytes)));
 }
 
 }  // namespace

@@ -186,6 +186,7 @@ std::string profile_document(const Page& page, const Slicing& slicing, Columns& 
   add_names(page.profile, json);
   add_stacks(page.profile, json, columns);
   json["resources"] = resources_of(page.profile);
+  json["phases"] = phases_of(page.profile, slicing);
   json["heaps"] = page.difference ? Json::array() : heaps_of(page.profile, slicing, columns);
   json["tables"] = array_of(page.profile.samples, [&](const model::SampleTable& table) {
     return json_of(table, slicing, columns);

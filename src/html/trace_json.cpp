@@ -63,6 +63,23 @@ Json resources_of(const model::Profile& profile) {
   });
 }
 
+Json phases_of(const model::Profile& profile, const Slicing& slicing) {
+  Json phases = Json::array();
+  if (slicing.slice_ns == 0) return phases;
+  std::map<model::ProcessId, std::size_t> open_phase;
+  for (const model::Mark& mark : profile.marks) {
+    const std::int64_t slice = mark.time_ns / slicing.slice_ns;
+    if (const auto ended = open_phase.extract(mark.process)) phases[ended.mapped()]["end"] = slice;
+    if (mark.name.empty()) continue;
+    open_phase[mark.process] = phases.size();
+    phases.push_back({{"process", number_of(mark.process)},
+                      {"name", printable(mark.name)},
+                      {"start", slice},
+                      {"end", slicing.slices}});
+  }
+  return phases;
+}
+
 Json heaps_of(const model::Profile& profile, const Slicing& slicing, Columns& columns) {
   struct Curve {
     Numbers slices;

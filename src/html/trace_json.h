@@ -8,6 +8,8 @@
 namespace sonde::html {
 
 Json resources_of(const model::Profile& profile);
+// Those that the program has named with marks.
+Json phases_of(const model::Profile& profile, const Slicing& slicing);
 // For each process, its use of the heap over time.
 Json heaps_of(const model::Profile& profile, const Slicing& slicing, Columns& columns);
 
