@@ -79,6 +79,14 @@ export interface SampleColumns {
   value: Column;
 }
 
+/** A stretch of time that the program has named, in slices. */
+export interface Phase {
+  process: number;
+  name: string;
+  start: number;
+  end: number;
+}
+
 export interface Change {
   before: number;
   after: number;
@@ -118,6 +126,7 @@ export interface ProfileDocument {
   files: string[];
   functions: FunctionInfo[];
   resources: Resource[];
+  phases: Phase[];
 
   /** Those of each location in turn, the innermost inlined function first. */
   frames: { function: Column; file: Column; line: Column };

@@ -25,30 +25,43 @@ export interface Weights {
   total: Float64Array;
 }
 
-export function forEachSample(
-  tables: SampleTable[],
-  { range, threads, resource }: Filter,
-  visit: (table: SampleTable, row: number) => void,
-) {
-  const first = range?.start ?? 0;
-  const past = range?.end ?? Number.POSITIVE_INFINITY;
-  for (const table of tables) {
-    for (const thread of threads ?? table.rowsOfThread.keys()) {
-      const { start, end } = table.rowsOfThread.get(thread) ?? { start: 0, end: 0 };
-      for (let row = start; row < end; row++) {
-        if (table.slice[row] < first || table.slice[row] >= past) continue;
-        if (resource === undefined || table.resource[row] === resource) visit(table, row);
-      }
+/** Neighbouring rows of a table. */
+interface Run {
+  table: SampleTable;
+  start: number;
+  end: number;
+}
+
+/** The rows of the filter's threads. Callers loop over them themselves, since a callback is slow. */
+export function runsOf(profile: Profile, metric: Metric, { threads }: Filter): Run[] {
+  return tablesOf(profile, metric).flatMap((table) => {
+    if (!threads) return { table, start: 0, end: table.value.length };
+    const rows = threads.flatMap((thread) => table.rowsOfThread.get(thread) ?? []);
+    return rows.map(({ start, end }) => ({ table, start, end }));
+  });
+}
+
+/** Whether a row passes the filter's other conditions. */
+export function passes(table: SampleTable, row: number, range?: Range, resource?: number) {
+  if (range && (table.slice[row] < range.start || table.slice[row] >= range.end)) return false;
+  return resource === undefined || table.resource[row] === resource;
+}
+
+function sumBy(profile: Profile, metric: Metric, filter: Filter, key: "stack" | "resource") {
+  const { range, resource } = filter;
+  const sums = new Float64Array(key === "stack" ? profile.stacks.size : profile.resources.length);
+  for (const { table, start, end } of runsOf(profile, metric, filter)) {
+    const { value, [key]: ids } = table;
+    for (let row = start; row < end; row++) {
+      if (ids[row] !== NONE && passes(table, row, range, resource)) sums[ids[row]] += value[row];
     }
   }
+  return sums;
 }
 
 /** Gives the mean of `recordings` recordings. */
 export function weigh(profile: Profile, metric: Metric, filter: Filter, recordings = 1): Weights {
-  const ofStack = new Float64Array(profile.stacks.size);
-  forEachSample(tablesOf(profile, metric), filter, (table, row) => {
-    ofStack[table.stack[row]] += table.value[row];
-  });
+  const ofStack = sumBy(profile, metric, filter, "stack");
   const self = new Float64Array(profile.calls.size);
   let whole = 0;
   for (let stack = 0; stack < ofStack.length; stack++) {
@@ -60,17 +73,16 @@ export function weigh(profile: Profile, metric: Metric, filter: Filter, recordin
 }
 
 export function sumOf(profile: Profile, metric: Metric, filter: Filter): number {
+  const { range, resource } = filter;
   let sum = 0;
-  forEachSample(tablesOf(profile, metric), filter, (table, row) => {
-    sum += table.value[row];
-  });
+  for (const { table, start, end } of runsOf(profile, metric, filter)) {
+    for (let row = start; row < end; row++) {
+      if (passes(table, row, range, resource)) sum += table.value[row];
+    }
+  }
   return sum;
 }
 
 export function sumByResource(profile: Profile, metric: Metric, filter: Filter): Float64Array {
-  const sums = new Float64Array(profile.resources.length);
-  forEachSample(tablesOf(profile, metric), filter, (table, row) => {
-    if (table.resource[row] !== NONE) sums[table.resource[row]] += table.value[row];
-  });
-  return sums;
+  return sumBy(profile, metric, filter, "resource");
 }

@@ -10,7 +10,15 @@ import { Axis } from "./Axis";
 import { useRangeDrag } from "./drag";
 import { RangeFields } from "./RangeFields";
 import { TRACK_HEIGHT, TrackRow } from "./TrackRow";
-import { peakOf, type Scale, sampleBars, scaleOf, type Track, tracksOf } from "./tracks";
+import {
+  peakOf,
+  positionIn,
+  type Scale,
+  sampleBars,
+  scaleOf,
+  type Track,
+  tracksOf,
+} from "./tracks";
 
 const LABEL_WIDTH = 250;
 // Half a row shows that there are more.
@@ -39,7 +47,7 @@ function useFullBar(scale: Scale, time: Time): number {
   return useMemo(() => {
     if (metric.unit === "nanoseconds") return scale.slicesPerBar * time.sliceNs;
     const peakOfThread = (thread: number) =>
-      peakOf(sampleBars(profile, metric, { threads: [thread], resource }, scale, null).all);
+      peakOf(sampleBars(profile, metric, { threads: [thread], resource }, scale));
     return peakOf(Float64Array.from(profile.threads.keys(), peakOfThread));
   }, [profile, metric, resource, scale, time]);
 }
@@ -56,8 +64,7 @@ function Tracks({ tracks, time, window }: { tracks: Track[]; time: Time; window:
   );
 
   const range = dragged ?? state.range;
-  const xOf = (slice: number) =>
-    width * Math.min(Math.max((slice - window.start) / (window.end - window.start), 0), 1);
+  const xOf = (slice: number) => width * positionIn(window, slice);
   const { start, end } = visibleRows(viewport, TRACK_HEIGHT, tracks.length);
   return (
     <div class="graphs" style={{ "--label-width": `${LABEL_WIDTH}px` }} {...handlers}>

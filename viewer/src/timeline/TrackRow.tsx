@@ -3,6 +3,7 @@ import { sumOf } from "../query/samples";
 import { useSession } from "../state/session";
 import { formatAmount } from "../ui/format";
 import { contextOf } from "../ui/hooks";
+import { Phases } from "./Phases";
 import { heapBars, peakOf, type Scale, sampleBars, type Track } from "./tracks";
 
 export const TRACK_HEIGHT = 22;
@@ -37,21 +38,28 @@ function Graph({ track, scale, width, fullBar, markedStacks }: Props) {
   const { profile, state, palette } = useSession();
   const { metric, resource } = state;
   const canvas = useRef<HTMLCanvasElement>(null);
+  const bars = useMemo(() => {
+    if (track.heap) return heapBars(track.heap, scale);
+    return sampleBars(profile, metric, { threads: track.threads, resource }, scale);
+  }, [profile, metric, resource, track, scale]);
+  const marked = useMemo(() => {
+    if (track.heap || !markedStacks) return null;
+    return sampleBars(profile, metric, { threads: track.threads, resource }, scale, markedStacks);
+  }, [profile, metric, resource, track, scale, markedStacks]);
+
   useLayoutEffect(() => {
     const context = contextOf(canvas.current, width, TRACK_HEIGHT);
     if (!context) return;
     const { bar, accent, heap } = palette.theme;
     const barWidth = (width * scale.slicesPerBar) / (scale.end - scale.start);
     if (track.heap) {
-      paintBars(context, heapBars(track.heap, scale), peakOf(track.heap.bytes), barWidth, heap);
+      paintBars(context, bars, peakOf(track.heap.bytes), barWidth, heap);
       return;
     }
-    const filter = { threads: track.threads, resource };
-    const { all, marked } = sampleBars(profile, metric, filter, scale, markedStacks);
-    const full = track.threads.length > 1 ? Math.max(fullBar, peakOf(all)) : fullBar;
-    paintBars(context, all, full, barWidth, bar);
-    paintBars(context, marked, full, barWidth, accent);
-  }, [profile, metric, resource, palette, track, scale, width, fullBar, markedStacks]);
+    const full = track.threads.length > 1 ? Math.max(fullBar, peakOf(bars)) : fullBar;
+    paintBars(context, bars, full, barWidth, bar);
+    if (marked) paintBars(context, marked, full, barWidth, accent);
+  }, [bars, marked, palette, track, scale, width, fullBar]);
   return <canvas ref={canvas} style={{ width, height: TRACK_HEIGHT }} />;
 }
 
@@ -60,6 +68,7 @@ export function TrackRow(props: Props) {
   const { profile, state, update } = useSession();
   const { metric, range, resource } = state;
   const figure = useMemo(() => {
+    if (track.phases) return "";
     if (track.heap) return `peak ${formatAmount(peakOf(track.heap.bytes), "bytes")}`;
     const sum = sumOf(profile, metric, { threads: track.threads, range, resource });
     return sum === 0 ? "–" : formatAmount(sum, metric.unit);
@@ -83,7 +92,7 @@ export function TrackRow(props: Props) {
       <label title={`${track.name} ${track.id}`}>
         <input
           type="checkbox"
-          hidden={track.kind === "heap"}
+          hidden={track.kind === "heap" || track.kind === "phases"}
           checked={isPicked}
           onChange={toggle}
         />
@@ -92,7 +101,11 @@ export function TrackRow(props: Props) {
         </span>
         <span class="faint">{figure}</span>
       </label>
-      <Graph {...props} />
+      {track.phases ? (
+        <Phases phases={track.phases} window={props.scale} width={props.width} />
+      ) : (
+        <Graph {...props} />
+      )}
     </div>
   );
 }
