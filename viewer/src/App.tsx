@@ -6,6 +6,8 @@ import { SidePanel } from "./frame/SidePanel";
 import { useShortcuts } from "./frame/shortcuts";
 import { SessionContext, useNewSession, useSession } from "./state/session";
 import { Timeline } from "./timeline/Timeline";
+import { widthFor } from "./ui/columns";
+import { withSign } from "./ui/format";
 import { Message } from "./ui/parts";
 import { type View, viewsOf } from "./views/views";
 
@@ -24,10 +26,11 @@ function NothingToShow() {
 }
 
 function Content({ view }: { view: View }) {
-  const { tree } = useSession();
+  const { tree, amount } = useSession();
+  const amountWidth = widthFor(withSign(tree.root.size, amount));
   const isEmpty = view.ofFunctions && tree.root.size === 0;
   return (
-    <main>
+    <main style={{ "--amount-width": `${amountWidth}px` }}>
       <div class="view" role="tabpanel" aria-label={view.title}>
         {isEmpty ? <NothingToShow /> : <view.Component key={view.name} />}
       </div>

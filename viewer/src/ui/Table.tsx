@@ -8,8 +8,8 @@ const ROW_HEIGHT = 24;
 
 export interface Column<Row> {
   title: string;
-  /** In pixels, or a percentage. Columns without one share the rest. */
-  width?: number | `${number}%`;
+  /** In pixels, or a length in CSS. Columns without one share the rest. */
+  width?: number | string;
   numeric?: boolean;
   cell: (row: Row) => ComponentChildren;
   /** Makes the column sortable. */

@@ -4,9 +4,16 @@ import { formatGrowth } from "./format";
 import { Amount, Difference, Share } from "./parts";
 import type { Column } from "./Table";
 
-export const AMOUNT_WIDTH = 92;
+/** The app sets this to what the current metric needs. */
+export const AMOUNT_WIDTH = "var(--amount-width)";
 export const SHARE_WIDTH = 72;
 const MODULE_WIDTH = "17%";
+
+/** The pixels of a column whose longest figure is this, so that no digit is ever cut off. */
+export function widthFor(figure: string): number {
+  const [digit, padding, least] = [8.4, 20, 88];
+  return Math.max(Math.ceil(figure.length * digit + padding), least);
+}
 
 type Value<Row> = (row: Row) => number;
 

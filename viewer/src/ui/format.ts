@@ -46,6 +46,7 @@ export function withSign(value: number, format: (size: number) => string): strin
 
 export function formatGrowth(before: number, after: number): string {
   if (before === 0) return after === 0 ? "" : "new";
+  if (after >= 2 * before) return `×${(after / before).toFixed(1)}`;
   return after === 0 ? "gone" : withSign(after / before - 1, formatShare);
 }
 

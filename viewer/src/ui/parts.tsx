@@ -10,10 +10,14 @@ export function Swatch({ colour }: { colour: string }) {
   return <span class="swatch" style={{ background: colour }} />;
 }
 
+/** Where room is short, the scope gives way, since the last part tells most. */
 export function Name({ name }: { name: string }) {
+  const short = name.length > LONGEST_WHOLE_NAME ? withoutTemplateArguments(name) : name;
+  const scopeEnd = Math.max(short.split("(")[0].lastIndexOf("::"), 0);
   return (
-    <span class="name" title={name}>
-      {name.length > LONGEST_WHOLE_NAME ? withoutTemplateArguments(name) : name}
+    <span class="name scoped" title={name}>
+      <span>{short.slice(0, scopeEnd)}</span>
+      <span>{short.slice(scopeEnd)}</span>
     </span>
   );
 }

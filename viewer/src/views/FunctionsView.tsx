@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import { functionCosts } from "../query/costs";
 import { weigh } from "../query/samples";
 import { useSession } from "../state/session";
-import { AMOUNT_WIDTH, costColumns, moduleColumn } from "../ui/columns";
+import { costColumns, moduleColumn, widthFor } from "../ui/columns";
 import { formatCount } from "../ui/format";
 import { FunctionName } from "../ui/parts";
 import { type Column, Table } from "../ui/Table";
@@ -14,9 +14,11 @@ function useCallsColumn(): Column<number>[] {
   return useMemo(() => {
     const calls = profile.metrics.find(({ countsCalls }) => countsCalls);
     if (!calls || calls === metric) return [];
-    const { self } = functionCosts(profile, calls, weigh(profile, calls, { range, threads }));
+    const weights = weigh(profile, calls, { range, threads });
+    const { self } = functionCosts(profile, calls, weights);
+    const width = widthFor(formatCount(weights.whole));
     const cell = (fn: number) => (self[fn] === 0 ? "" : formatCount(self[fn]));
-    return [{ title: "Calls", width: AMOUNT_WIDTH, numeric: true, sortBy: (fn) => self[fn], cell }];
+    return [{ title: "Calls", width, numeric: true, sortBy: (fn) => self[fn], cell }];
   }, [profile, metric, range, threads]);
 }
 

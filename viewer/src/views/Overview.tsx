@@ -1,14 +1,12 @@
 import { useMemo } from "preact/hooks";
-import { clearestFirst, verdictOn } from "../query/changes";
 import { moduleCosts } from "../query/costs";
 import { sumOf } from "../query/samples";
 import { useSession } from "../state/session";
 import { costColumns, moduleColumn, unsortable } from "../ui/columns";
-import { countOf, formatGrowth } from "../ui/format";
-import { Amount, Difference, FunctionName, Message, Share, Swatch } from "../ui/parts";
+import { countOf } from "../ui/format";
+import { Amount, FunctionName, Message, Share, Swatch } from "../ui/parts";
 import { type Column, Table } from "../ui/Table";
 import { AuditTiles, Facts, Notices, Tile, Warnings } from "./Audit";
-import { changeTableColumns, describeNoise, useFunctionOf } from "./ChangesView";
 
 const MOST_FUNCTIONS = 20;
 const MOST_MODULES = 6;
@@ -111,51 +109,6 @@ export function Overview() {
           <Modules />
           <Facts title="Recording" summary={summary} />
         </div>
-      </div>
-    </div>
-  );
-}
-
-export function DifferenceOverview() {
-  const { profile, state, update, comparison, amount } = useSession();
-  const functionOf = useFunctionOf();
-  if (!comparison) return null;
-  const { whole, recordings } = comparison;
-  const [before, after] = profile.summaries;
-  const meanOf = (count: number) => (count > 1 ? `mean of ${countOf(count, "recording")}` : "");
-  const rows = clearestFirst(comparison, "self").slice(0, MOST_FUNCTIONS);
-  return (
-    <div class="overview">
-      <div class="tiles">
-        <Tile label="Before" note={meanOf(recordings[0])}>
-          {amount(whole.before)}
-        </Tile>
-        <Tile label="After" note={meanOf(recordings[1])}>
-          {amount(whole.after)}
-        </Tile>
-        <Tile label="Change" note={formatGrowth(whole.before, whole.after)}>
-          <Difference value={whole.after - whole.before} />
-        </Tile>
-        <Tile label="Verdict" note={whole.noise ? `noise is ${amount(whole.noise)}` : ""}>
-          {verdictOn(whole, state.metric)}
-        </Tile>
-      </div>
-      <Warnings summary={before} side="Before" />
-      <Warnings summary={after} side="After" />
-      <Notices />
-      <section class="card">
-        <h3>Clearest changes of self</h3>
-        <Table
-          label="Clearest changes"
-          columns={changeTableColumns(state.metric, "self")}
-          rows={rows}
-          onSelect={(row) => update({ fn: functionOf(row), at: undefined, view: "flame" })}
-        />
-        <p class="faint">{describeNoise(comparison)}</p>
-      </section>
-      <div class="cards even">
-        <Facts title="Before" summary={before} />
-        <Facts title="After" summary={after} />
       </div>
     </div>
   );

@@ -2,10 +2,9 @@
 
 import type { Cost, Instruction, SourceLine } from "../query/annotation";
 import { useSession } from "../state/session";
+import { AMOUNT_WIDTH } from "../ui/columns";
 import { baseName, formatShare, shareOf } from "../ui/format";
 import type { Column } from "../ui/Table";
-
-const HEAT_WIDTH = 78;
 
 function Heat({ value, hottest }: { value: number; hottest: number }) {
   const { amount } = useSession();
@@ -28,7 +27,7 @@ function heatColumns<Row extends Cost>(rows: Row[]): Column<Row>[] {
   const hottest = hottestOf(rows)?.total ?? 0;
   const column = (title: string, value: keyof Cost): Column<Row> => ({
     title,
-    width: HEAT_WIDTH,
+    width: AMOUNT_WIDTH,
     numeric: true,
     cell: (row) => <Heat value={row[value]} hottest={hottest} />,
   });
@@ -73,7 +72,7 @@ export function instructionColumns(rows: Instruction[]): Column<Instruction>[] {
     },
     {
       title: "Line",
-      width: 120,
+      width: "19%",
       cell: ({ places }) => (
         <span class="faint" title={places.map(place).join("\ninlined at ")}>
           {places.length > 0 && place(places[0])}

@@ -6,8 +6,9 @@ import { FIRST_VIEW } from "../state/address";
 import { CallTreeView } from "./CallTreeView";
 import { ChangesView } from "./ChangesView";
 import { CodeView } from "./CodeView";
+import { DifferenceOverview } from "./DifferenceOverview";
 import { FunctionsView } from "./FunctionsView";
-import { DifferenceOverview, Overview } from "./Overview";
+import { Overview } from "./Overview";
 import { ResourcesView } from "./ResourcesView";
 
 export interface View {
