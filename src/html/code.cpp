@@ -38,6 +38,14 @@ std::vector<FunctionId> functions_by_heat(const model::Profile& profile) {
   return functions;
 }
 
+// Has a reader to itself, so that the reader's notices are about this one file.
+struct Source {
+  explicit Source(const report::Request& request) : reader(request, problems) {}
+
+  std::vector<std::string> problems;
+  report::SourceFiles reader;
+};
+
 class Gatherer {
  public:
   Gatherer(const model::Profile& profile, const std::vector<symbolize::SourceMapping>& source_map)
@@ -80,8 +88,9 @@ class Gatherer {
 
   bool add_line(model::SourceFileId file, model::ModuleId module, std::uint32_t number) {
     Excerpt& excerpt = code_.excerpts[file];
-    const auto text = sources_.line(profile_.files[file], profile_.modules[module], number);
-    if (!source_problems_.empty()) excerpt.problem = std::exchange(source_problems_, {}).front();
+    Source& source = sources_.try_emplace(file, request_).first->second;
+    const auto text = source.reader.line(profile_.files[file], profile_.modules[module], number);
+    if (!source.problems.empty()) excerpt.problem = source.problems.front();
     if (text) source_lines_ += excerpt.lines.try_emplace(number, *text).second;
     return text.has_value();
   }
@@ -157,8 +166,7 @@ class Gatherer {
   Table<std::vector<LocationId>, FunctionId> locations_of_;
   Code code_;
 
-  std::vector<std::string> source_problems_;
-  report::SourceFiles sources_{request_, source_problems_};
+  std::map<model::SourceFileId, Source> sources_;
   std::size_t source_lines_ = 0;
 
   symbolize::ModuleCache files_;

@@ -91,6 +91,21 @@ inBrowser("inputs", {
     assert.doesNotMatch(await viewer.text(".code"), /sink/);
   },
 
+  async "each missing source is named at its function"(viewer) {
+    const names = ["a", "b", "c", "d", "e", "f"];
+    const define = (name: string) =>
+      `#line 1 "gone-${name}.c"\nvoid ${name}() { for (volatile int i = 0; i < 30000000; i++); }\n`;
+    const calls = names.map((name) => `${name}();`).join("");
+    const text = `${names.map(define).join("")}int main() { ${calls} }`;
+    const page = html(record("gone.sonde", compile(write("gone.c", text), "gone", "-O0")));
+    await viewer.open(page, "#view=functions");
+    for (const name of names) {
+      await viewer.row("Functions", name).dblclick();
+      assert.match(await viewer.text(".code .hint"), new RegExp(`gone-${name}\\.c`));
+      await viewer.show("Functions");
+    }
+  },
+
   async "an empty recording explains itself"(viewer) {
     await viewer.open(html(record("empty.sonde", "--rate", "1", "true")));
     assert.match(await viewer.text(".message"), /no samples.*--rate/s);
