@@ -17,7 +17,7 @@ target_link_libraries(libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
 # shared library. LLVM also names libraries that these parts never call, such as Z3.
 add_library(sonde_llvm INTERFACE)
 target_include_directories(sonde_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(sonde_llvm INTERFACE LLVMDebugInfoDWARF LLVMObject LLVMDemangle)
+target_link_libraries(sonde_llvm INTERFACE LLVMDebugInfoDWARF LLVMDebugInfoPDB LLVMObject LLVMDemangle)
 foreach(isa X86 AArch64 Mips RISCV)
   target_link_libraries(sonde_llvm INTERFACE LLVM${isa}Disassembler LLVM${isa}Desc LLVM${isa}Info)
 endforeach()

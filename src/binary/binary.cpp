@@ -13,6 +13,7 @@
 #include "binary/frame_reader.h"
 #include "binary/function_table.h"
 #include "binary/lazy.h"
+#include "binary/pe/pe_format.h"
 
 namespace sonde::binary {
 namespace {
@@ -27,7 +28,7 @@ std::int64_t modified_ns_of(const struct stat& status) {
 struct Binary::State {
   void open_format() {
     if (!recognises(bytes)) throw Error("{} is not an executable or a shared library", path);
-    format = open_elf(path, bytes);
+    format = is_pe(bytes) ? open_pe(path, bytes) : open_elf(path, bytes);
   }
 
   const FunctionTable& table() const {
@@ -77,7 +78,7 @@ Binary::Binary(const std::string& name, std::string image) : state_(std::make_un
 
 Binary::~Binary() = default;
 
-bool Binary::recognises(std::string_view bytes) { return is_elf(bytes); }
+bool Binary::recognises(std::string_view bytes) { return is_elf(bytes) || is_pe(bytes); }
 
 const std::string& Binary::path() const { return state_->path; }
 const Layout& Binary::layout() const { return state_->format->layout(); }

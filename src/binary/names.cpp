@@ -80,6 +80,18 @@ std::optional<Names> demangle_cxx(std::string_view symbol) {
   return Names{name, start == kNowhere ? full : full.substr(start)};
 }
 
+std::optional<Names> demangle_microsoft(std::string_view symbol) {
+  constexpr auto kBare = static_cast<llvm::MSDemangleFlags>(
+      llvm::MSDF_NoAccessSpecifier | llvm::MSDF_NoCallingConvention | llvm::MSDF_NoReturnType |
+      llvm::MSDF_NoMemberType);
+  if (!symbol.starts_with('?')) return std::nullopt;
+  std::size_t used = 0;
+  const std::string full = adopt(llvm::microsoftDemangle(symbol, &used, nullptr, kBare));
+  if (full.empty()) return std::nullopt;
+  const std::string suffix(symbol.substr(used));
+  return Names{before_parameters(full) + suffix, full + suffix};
+}
+
 std::optional<std::string> demangle_rust(std::string_view symbol) {
   if (!symbol.starts_with("_R")) return demangle_legacy_rust(symbol);
   const std::size_t dot = std::min(symbol.find('.'), symbol.size());
@@ -102,11 +114,13 @@ std::string_view without_suffix(std::string_view symbol, std::string_view word) 
 bool is_mangled(std::string_view symbol) {
   const bool is_rust = symbol.starts_with("_R") && symbol.size() > 2 &&
                        std::isupper(static_cast<unsigned char>(symbol[2]));
-  return symbol.size() <= kLongestMangledSymbol && (symbol.starts_with("_Z") || is_rust);
+  return symbol.size() <= kLongestMangledSymbol &&
+         (symbol.starts_with("_Z") || symbol.starts_with('?') || is_rust);
 }
 
 Names demangle(std::string_view symbol) {
   if (is_mangled(symbol)) {
+    if (auto names = demangle_microsoft(symbol)) return *names;
     const std::size_t stub = std::min(symbol.find('@'), symbol.size());
     if (auto name = demangle_rust(symbol.substr(0, stub))) {
       name->append(symbol.substr(stub));
@@ -124,6 +138,7 @@ Names demangle(std::string_view symbol) {
 
 std::string demangle_in_full(std::string_view symbol) {
   if (!is_mangled(symbol)) return std::string(symbol);
+  if (auto names = demangle_microsoft(symbol)) return names->signature;
   const std::size_t stub = std::min(symbol.find('@'), symbol.size());
   if (auto name = demangle_rust(symbol.substr(0, stub))) return name->append(symbol.substr(stub));
   // The C++ library's demangler is that of binutils. LLVM's spells templates in another way.

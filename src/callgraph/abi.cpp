@@ -17,6 +17,12 @@ Abi abi_of(const binary::Target& target) {
               .results = only(0) | only(2),  // eax, edx
               .arguments = range(0, 2)};     // eax, ecx, edx, for a static function
     case Isa::kAmd64:
+      if (target.windows) {
+        return {.stack = 7,
+                .preserved = range(3, 7) | range(12, 15),  // rbx, rsi, rdi, rbp, rsp, r12 to r15
+                .results = only(0),                        // rax
+                .arguments = range(1, 2) | range(8, 9)};   // rdx, rcx, r8, r9
+      }
       return {.stack = 7,
               .preserved = only(3) | range(6, 7) | range(12, 15),     // rbx, rbp, rsp, r12 to r15
               .results = range(0, 1),                                 // rax, rdx

@@ -37,6 +37,9 @@ bool never_returns(std::string_view symbol) {
       "__cxa_throw_bad_array_new_length",
       "_ZSt9terminatev",
       "__clang_call_terminate",
+      "ExitProcess",
+      "ExitThread",
+      "_CxxThrowException",
   });
   const bool is_std_thrower =
       symbol.starts_with("_ZSt") && symbol.find("__throw_") != std::string_view::npos;

@@ -29,10 +29,10 @@ def run(*command, status=0, timeout=120, **options):
 
 
 @functools.cache
-def program(source, flags="", compiler=None):
+def program(source, flags="", compiler=None, suffix=""):
     """Compiles a file of tests/programs with -O2 -g, once. Tests must not change the result."""
     path = PROGRAMS / source
-    binary = Path(tempfile.mkdtemp(dir=_scratch.name), path.stem)
+    binary = Path(tempfile.mkdtemp(dir=_scratch.name), path.stem + suffix)
     binary.parent.chmod(0o755)
     compiler = compiler or ("g++ -std=c++20" if path.suffix == ".cpp" else "gcc")
     run(*shlex.split(compiler), "-O2", "-g", "-pthread", path, *shlex.split(flags), "-o", binary)

@@ -1,0 +1,104 @@
+"""Names, lines and static calls of Windows programs, which need no Wine."""
+
+import random
+import re
+import shutil
+
+import pytest
+
+from harness import run
+from test_symbols import assert_lines_agree, names, symbolize
+from windows import CLANG, line_of, shapes_with_pdb, stripped, windows_program
+
+PADDING = ("int3", "nop", "data16", "cs", "xchg")
+INLINED = ["geometry::stir", "geometry::Circle::trace", "geometry::draw"]
+
+
+def instructions(path, *flags):
+    listing = run("objdump", "--disassemble", "--no-show-raw-insn", *flags, path).stdout
+    return [int(address, 16) for address, mnemonic in re.findall(r"^ +(\w+):\t(\w+)", listing, re.M)
+            if not mnemonic.startswith(PADDING)]
+
+
+def arcs(sonde, path):
+    lines = sonde("callgraph", "--format", "tsv", path).stdout.splitlines()
+    return {tuple(line.split("\t")) for line in lines}
+
+
+def test_dwarf_agrees_with_llvm_symbolizer():
+    binary = windows_program("shapes.cpp", "-x c++ -nostdlib -Wl,--entry=start",
+                             "clang++-19 --target=x86_64-w64-mingw32 -fuse-ld=lld")
+    draw = instructions(binary, "--disassemble=_ZN8geometry4drawERKNS_6CircleE")
+    frames = assert_lines_agree(binary, draw)
+    assert INLINED in map(names, frames.values())
+
+
+@pytest.mark.parametrize("flags", ["", "-m32"])
+def test_a_pdb_gives_names_lines_and_inlining(flags):
+    binary = windows_program("shapes.cpp", flags, CLANG)
+    frames = symbolize(binary, instructions(binary)).values()
+    lines = [line_of("stir"), line_of("trace"), line_of("draw")]
+    assert (INLINED, lines) in [(names(each), [frame.line for frame in each]) for each in frames]
+    assert {each[-1].signature for each in frames} == {
+        "geometry::draw(struct geometry::Circle const &)", "geometry::draw(unsigned int)", "paint",
+        "start"}
+
+
+def test_the_pdb_of_another_build_is_not_used(tmp_path):
+    binary = windows_program("shapes.cpp", "-Wl,-pdbaltpath:C:/build/shapes.pdb", CLANG)
+    copy = shutil.copy(binary, tmp_path)
+
+    def finds_names(pdb):
+        shutil.copy(pdb, tmp_path)
+        return ["start"] in map(names, symbolize(copy, instructions(copy)).values())
+
+    assert finds_names(binary.with_suffix(".pdb"))
+    assert not finds_names(shapes_with_pdb().with_suffix(".pdb"))
+
+
+def test_symbols_and_then_exports_name_code_without_debug_data(tmp_path):
+    plugin = windows_program("plugin.c", "-shared -g0")
+    even, start_up = (instructions(plugin, f"--disassemble={name}")[1]
+                      for name in ("even", "_CRT_INIT"))
+    whole = symbolize(plugin, [even, start_up])
+    assert (names(whole[even]), names(whole[start_up])) == (["even"], ["_CRT_INIT"])
+    bare = symbolize(stripped(plugin, tmp_path), [even, start_up])
+    assert names(bare[even]) == ["even"]
+    assert names(bare[start_up])[0].startswith("plugin.exe+0x")
+
+
+def test_the_call_graph_has_functions_and_imports(sonde):
+    binary = windows_program("winework.c")
+    found = arcs(sonde, binary)
+    assert {("main", "outer", "call"), ("worker", "worker_spin", "call"),
+            ("main", "CreateThread", "import"), ("main", "atoi", "import")} <= found
+    assert {callee for caller, callee, _ in found if caller == "outer"} == {"hot", "cold"}
+
+    def imports(rows):
+        return {callee for _, callee, kind in rows if kind == "import"}
+
+    assert imports(arcs(sonde, stripped(binary, sonde.folder))) == imports(found)
+
+
+def test_an_import_in_a_register_survives_calls(sonde):
+    found = arcs(sonde, windows_program("windows_api.c"))
+    assert {callee for caller, callee, _ in found if caller == "use_file"} >= {
+        "SetFilePointer", "WriteFile", "ReadFile"}
+    assert ("use_file", "[indirect]", "indirect") not in found
+
+
+@pytest.mark.parametrize("suffix", [".exe", ".pdb"])
+def test_damage_costs_names_or_gets_a_message(sonde, suffix):
+    shutil.copytree(shapes_with_pdb().parent, sonde.folder, dirs_exist_ok=True)
+    binary, victim = sonde.folder / "shapes.exe", sonde.folder / f"shapes{suffix}"
+    addresses, whole = instructions(binary), victim.read_bytes()
+    in_use = [index for index, byte in enumerate(whole) if byte not in (0, 0xff)]
+    chance = random.Random(1)
+    for turn in range(60):
+        damaged = bytearray(whole[:chance.randrange(len(whole))] if turn % 10 == 0 else whole)
+        for index in chance.sample(in_use, 5):
+            damaged[index:index + 1] = chance.randbytes(1)
+        victim.write_bytes(damaged)
+        symbolize(binary, addresses)
+        done = sonde("callgraph", binary, status=None)
+        assert done.returncode == 0 or (done.returncode == 1 and "shapes.exe" in done.stderr)

@@ -1,0 +1,30 @@
+"""Builds the Windows programs of tests/programs/wine."""
+
+import functools
+
+from harness import PROGRAMS, program, run
+
+MINGW = "x86_64-w64-mingw32-gcc"
+# Microsoft's ABI and debug format, without a runtime.
+CLANG = "clang++-19 --target=x86_64-pc-windows-msvc -fuse-ld=lld -nostdlib -Wl,-entry:start " \
+        "-Wl,-subsystem:console -gcodeview"
+
+
+def windows_program(source, flags="", compiler=MINGW):
+    """A PE file, or with winegcc the script that starts a Winelib program."""
+    return program(f"wine/{source}", flags, compiler, suffix=".exe")
+
+
+@functools.cache
+def shapes_with_pdb():
+    return windows_program("shapes.cpp", compiler=CLANG)
+
+
+def line_of(function):
+    lines = (PROGRAMS / "wine/shapes.cpp").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if f"line of {function}" in line)
+
+
+def stripped(path, folder):
+    run("x86_64-w64-mingw32-strip", path, "-o", folder / path.name)
+    return folder / path.name
