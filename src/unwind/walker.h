@@ -11,6 +11,13 @@
 
 namespace sonde::unwind {
 
+// For a target that needs more than the address to find unwind data. A row that holds for one frame
+// alone must be too complex for a Rule, or it would be cached.
+template <typename T>
+concept FindsRowsBySite = requires(T& target, const dwarf::Site& site, dwarf::Row& row) {
+  { target.find_row(site, row) } -> std::same_as<bool>;
+};
+
 // The process whose stack is walked.
 template <typename T>
 concept Target =
@@ -20,7 +27,7 @@ concept Target =
       // Finds the module that holds an address.
       { target.find_code(address, code) } -> std::same_as<bool>;
       // Finds the unwind data for an address in the module that was found last.
-      { target.find_row(address, row) } -> std::same_as<bool>;
+      requires FindsRowsBySite<T> || std::same_as<decltype(target.find_row(address, row)), bool>;
       // Whether a frame at this pc and stack pointer is known to be outermost, whatever its data
       // says.
       { target.is_root(address, address) } -> std::same_as<bool>;
@@ -72,7 +79,7 @@ class Walker {
       } else {
         trace_.push(tally, Frame::in_module(code.module, offset));
         if (!cache_.find(code.module, offset, rule)) [[unlikely]] {
-          rule = learn_rule(at.pc, code.module, offset);
+          rule = learn_rule(at.pc, at.sp, tally.count, code.module, offset);
         }
         if (shortcuts_ && code.is_permanent) shortcuts_->add(at, trace_.last(tally), rule);
       }
@@ -120,14 +127,24 @@ class Walker {
     return process_.find_code(pc, code) ? code : Code();
   }
 
-  // A handler returns to the first byte of a trampoline, whose data may not cover the byte before.
-  bool find_row(std::uint64_t pc, dwarf::Row& row) {
-    return process_.find_row(pc, row) || (process_.find_row(pc + 1, row) && row.is_signal_frame);
+  bool ask_for_row(const dwarf::Site& site, dwarf::Row& row) {
+    if constexpr (FindsRowsBySite<Process>) {
+      return process_.find_row(site, row);
+    } else {
+      return process_.find_row(site.pc, row);
+    }
   }
 
-  [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint32_t module, std::uint32_t offset) {
+  // A handler returns to the first byte of a trampoline, whose data may not cover the byte before.
+  bool find_row(std::uint64_t pc, std::uint64_t sp, std::size_t depth, dwarf::Row& row) {
+    return ask_for_row({pc, sp, depth == exact_depth_}, row) ||
+           (ask_for_row({pc + 1, sp, true}, row) && row.is_signal_frame);
+  }
+
+  [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint64_t sp, std::size_t depth,
+                                    std::uint32_t module, std::uint32_t offset) {
     dwarf::Row row;
-    Rule rule = find_row(pc, row) ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
+    Rule rule = find_row(pc, sp, depth, row) ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
     if (process_.is_root(pc, 0)) rule = Rule(Rule::kRoot);
     cache_.insert(module, offset, rule);
     return rule;
@@ -175,7 +192,7 @@ class Walker {
 
   Outcome interpret(std::size_t depth, Frame& frame, Position& at) {
     dwarf::Row row;
-    if (!find_row(at.pc, row)) return Outcome::kBadRule;
+    if (!find_row(at.pc, at.sp, depth, row)) return Outcome::kBadRule;
     // The other registers are known only if the step before this one recovered them.
     const bool follows = registers_ == &recovered_ ? recovered_depth_ == depth : depth == 1;
     if (!follows) {

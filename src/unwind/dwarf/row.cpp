@@ -202,7 +202,7 @@ class Interpreter {
 
 bool compute_row(const FrameSection& section, const Fde& fde, std::uint64_t pc, Row& row) {
   if (fde.return_column >= kRegisterCount) return false;
-  row = Row{{}, section, static_cast<unsigned>(fde.return_column), fde.is_signal_frame};
+  row = Row{{}, section, static_cast<unsigned>(fde.return_column), fde.is_signal_frame, fde.start};
   return Interpreter(section, fde, pc, row).run();
 }
 

@@ -38,6 +38,14 @@ struct Row : Rules {
   FrameSection section;  // which holds the expressions
   unsigned return_column = 0;
   bool is_signal_frame = false;  // the caller was interrupted, so its pc is no return address
+  std::uint64_t function = 0;    // where the code of its entry starts
+};
+
+// A frame that a row is wanted for.
+struct Site {
+  std::uint64_t pc = 0;
+  std::uint64_t stack_pointer = 0;
+  bool is_interrupted = false;  // or else `pc` is the last byte of a call
 };
 
 // Runs the FDE's instructions as far as `pc`. False if they are damaged.

@@ -1,0 +1,87 @@
+#include "unwind/pe/epilogue.h"
+
+#include "unwind/pe/format.h"
+
+namespace sonde::unwind::pe {
+namespace {
+
+constexpr std::uint8_t kRex = 0x40;
+constexpr std::uint8_t kRexWide = 0x08;
+constexpr std::uint8_t kRexHighRegister = 0x01;
+constexpr std::uint8_t kRepeat = 0xf3;
+constexpr std::uint8_t kPop = 0x58;
+constexpr std::uint8_t kReturn = 0xc3;
+constexpr std::uint8_t kJump = 0xe9;
+constexpr std::uint8_t kShortJump = 0xeb;
+constexpr std::uint8_t kIndirect = 0xff;
+// In the byte after kIndirect.
+constexpr std::uint8_t kIndirectKind = 0x38;
+constexpr std::uint8_t kIndirectJump = 0x20;
+constexpr std::uint8_t kJumpThroughSlot = 0x25;
+
+struct Instruction {
+  std::uint8_t rex = 0;
+  std::uint8_t opcode = 0;
+  std::uint32_t operands = 0;  // their offset
+};
+
+bool decode(const Image& image, std::uint32_t offset, Instruction& instruction) {
+  std::uint8_t first = 0;
+  if (!image.read(offset, first)) return false;
+  instruction.rex = (first & 0xf0) == kRex ? first : 0;
+  if (instruction.rex != 0 || first == kRepeat) ++offset;
+  instruction.operands = offset + 1;
+  return image.read(offset, instruction.opcode);
+}
+
+// A jump may also lead to a cold part of its own function. Such a part has an entry too, but
+// begins with the frame already made.
+bool starts_function(const Image& image, std::uint32_t target) {
+  FunctionEntry entry;
+  if (image.find_function(target, entry) != Image::Search::kFound) return true;
+  UnwindInfo info{};
+  return target == entry.begin && image.read(entry.unwind_info, info) && !info.is_chained &&
+         (info.prologue_size > 0 || info.slot_count == 0);
+}
+
+template <typename Distance>
+bool is_tail_call(const Image& image, const Instruction& jump) {
+  Distance distance = 0;
+  return image.read(jump.operands, distance) &&
+         starts_function(image, jump.operands + sizeof distance + distance);
+}
+
+bool leaves_function(const Image& image, const Instruction& instruction, bool follows_pop) {
+  std::uint8_t mode = 0;
+  switch (instruction.opcode) {
+    case kReturn:
+      return true;
+    case kJump:
+      return is_tail_call<std::int32_t>(image, instruction);
+    case kShortJump:
+      return is_tail_call<std::int8_t>(image, instruction);
+    case kIndirect:
+      // Compilers give a tail call a needless prefix, to tell it from the jump of a switch.
+      return image.read(instruction.operands, mode) && (mode & kIndirectKind) == kIndirectJump &&
+             (follows_pop || (instruction.rex & kRexWide) || mode == kJumpThroughSlot);
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+bool read_epilogue(const Image& image, std::uint32_t offset, Epilogue& epilogue) {
+  constexpr std::uint8_t kLowRegisters = 8;
+  Instruction instruction;
+  for (epilogue.pops = 0; epilogue.pops < Epilogue::kMaxPops; offset = instruction.operands) {
+    if (!decode(image, offset, instruction)) return false;
+    const std::uint8_t number = instruction.opcode - kPop;
+    if (number >= kLowRegisters) return leaves_function(image, instruction, epilogue.pops > 0);
+    epilogue.popped[epilogue.pops++] =
+        number + (instruction.rex & kRexHighRegister ? kLowRegisters : 0);
+  }
+  return false;
+}
+
+}  // namespace sonde::unwind::pe
