@@ -17,11 +17,11 @@ sonde_library(import USES model store symbolize gprof)
 sonde_library(callgraph USES model binary)
 sonde_library(query USES model binary)
 sonde_library(report USES query symbolize callgraph PRIVATE nlohmann_json::nlohmann_json)
-sonde_library(export USES query PRIVATE nlohmann_json::nlohmann_json)
+sonde_library(export USES query gprof PRIVATE nlohmann_json::nlohmann_json)
 include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
 sonde_library(html USES report PRIVATE sonde_bundle resolv nlohmann_json::nlohmann_json)
 
-sonde_library(compat USES gprof callgraph)
+sonde_library(compat USES gprof callgraph import)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 sonde_library(cli USES record model compat import callgraph report export html PRIVATE CLI11::CLI11)
 

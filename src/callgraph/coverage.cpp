@@ -100,8 +100,7 @@ class CoverageFinder {
 
 }  // namespace
 
-Coverage find_coverage(const binary::Binary& binary, const CallGraph& graph,
-                       const model::Profile& profile) {
+std::vector<bool> modules_of(const binary::Binary& binary, const model::Profile& profile) {
   std::vector<bool> is_ours;
   for (const model::Module& module : profile.modules)
     is_ours.push_back(is_same_file(module, binary));
@@ -111,6 +110,12 @@ Coverage find_coverage(const binary::Binary& binary, const CallGraph& graph,
         "ran",
         base_name(binary.path()));
   }
+  return is_ours;
+}
+
+Coverage find_coverage(const binary::Binary& binary, const CallGraph& graph,
+                       const model::Profile& profile) {
+  const std::vector<bool> is_ours = modules_of(binary, profile);
   const bool rounded = std::ranges::any_of(
       profile.runs, [](const model::Run& run) { return run.engine.starts_with("gmon"); });
 

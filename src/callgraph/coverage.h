@@ -20,4 +20,7 @@ struct Coverage {
 Coverage find_coverage(const binary::Binary& binary, const CallGraph& graph,
                        const model::Profile& profile);
 
+// For each module of the profile, whether it is this build of the file. Throws an Error if none is.
+std::vector<bool> modules_of(const binary::Binary& binary, const model::Profile& profile);
+
 }  // namespace sonde::callgraph

@@ -9,6 +9,7 @@
 #include "cli/selection.h"
 #include "cli/symbol_options.h"
 #include "export/export.h"
+#include "export/gmon.h"
 #include "query/metrics.h"
 #include "report/overview.h"
 
@@ -31,10 +32,12 @@ int run_export(const Arguments& arguments) {
   std::string format_name;
   std::string metric;
   std::string path;
+  std::string module;
   Options options("export", kHelp);
   options.choice("--format", "FORMAT", names_of(exports::formats()), format_name, "What to write");
   options.text("--metric", "METRIC", metric, "What to measure (default: cpu)");
   options.text("-o,--output", "FILE", path, "Where to write it (default: stdout)");
+  options.text("--module", "MODULE", module, "For gmon: which file (default: the most called)");
   const SymbolOptions symbols(options);
   const FilterOptions filters(options);
   const std::optional<Arguments> operands = options.parse(arguments);
@@ -44,6 +47,9 @@ int run_export(const Arguments& arguments) {
     throw UsageError("--format is needed: one of {}", join(names_of(exports::formats()), ", "));
   }
   const exports::Format& format = named(exports::formats(), format_name);
+  const bool is_gmon = format.write == exports::write_gmon;
+  if (!is_gmon && !module.empty()) throw UsageError("--module is only for --format gmon");
+  if (is_gmon && !metric.empty()) throw UsageError("a gmon.out holds cpu and calls; drop --metric");
   symbols.apply();
   const std::vector<import::Input> inputs = import::find_inputs(*operands);
   refuse_to_replace_input(path, inputs);
@@ -62,7 +68,12 @@ int run_export(const Arguments& arguments) {
   }
   report::print_audit(selection.audit, report::Style::of(stderr), stderr);
   report::print_notices(selection.notices, report::Style::of(stderr), stderr);
-  format.write(selection.profile, chosen, output.stream());
+  if (is_gmon) {
+    report::print_notices(exports::write_gmon_of(selection.profile, module, output.stream()),
+                          report::Style::of(stderr), stderr);
+  } else {
+    format.write(selection.profile, chosen, output.stream());
+  }
   output.commit();
   return 0;
 }

@@ -11,10 +11,14 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "callgraph/call_graph.h"
+#include "callgraph/coverage.h"
 #include "compat/gprof_options.h"
 #include "gmon/format.h"
 #include "gmon/writer.h"
+#include "gprof/from_profile.h"
 #include "gprof/program.h"
+#include "import/load.h"
+#include "store/reader.h"
 
 namespace sonde::compat {
 namespace {
@@ -23,6 +27,7 @@ constexpr std::string_view kHelp = R"(Usage: sonde gprof [OPTIONS] [PROGRAM [GMO
 
 Reports on a program that was built with -pg, for any CPU, with gprof's options
 and in its layout. The defaults are a.out and gmon.out. Several files are summed.
+Recordings of 'sonde record --calls' may stand in for the files.
 A link to sonde that is named gprof does the same.
 
 Listings (default: -p -q):
@@ -89,7 +94,26 @@ void print_file_info(const std::string& path, const gmon::File& file) {
   print_count(file.block_records, "basic-block count");
 }
 
+void warn(const std::vector<model::Warning>& warnings) {
+  for (const model::Warning& warning : warnings) warn(warning.cause + " " + warning.remedy);
+}
+
+bool is_recording(const std::string& path) {
+  constexpr std::size_t kEnoughToTell = 64;
+  return store::is_recording(InputFile(path).read(0, kEnoughToTell));
+}
+
+gmon::Data read_recordings(const gprof::Program& program, const std::vector<std::string>& paths) {
+  const model::Profile profile = import::load(paths);
+  gprof::Excerpt excerpt =
+      gprof::excerpt_of(profile, callgraph::modules_of(program.binary(), profile));
+  for (const model::Run& run : profile.runs) warn(run.audit.warnings);
+  warn(excerpt.warnings);
+  return std::move(excerpt.data);
+}
+
 gmon::Data read_sum(const gprof::Program& program, const std::vector<std::string>& paths) {
+  if (std::ranges::all_of(paths, is_recording)) return read_recordings(program, paths);
   gmon::Data sum;
   for (const std::string& path : paths) {
     gmon::File file = program.read(path);
@@ -100,6 +124,7 @@ gmon::Data read_sum(const gprof::Program& program, const std::vector<std::string
                   error.what());
     }
   }
+  warn(program.warnings(sum));
   return sum;
 }
 
@@ -163,9 +188,6 @@ void report(const GprofRequest& request) {
   }
 
   const gmon::Data sum = read_sum(program, request.profiles);
-  for (const model::Warning& warning : program.warnings(sum)) {
-    warn(warning.cause + " " + warning.remedy);
-  }
   if (request.write_sum) write_sum(program, sum);
 
   std::vector<gmon::Arc> unmade_calls;

@@ -23,6 +23,7 @@ void write_folded(const model::Profile& profile, const model::Metric& metric, st
 void write_pprof(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 void write_firefox(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 void write_callgrind(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
+void write_gmon(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 void write_flame_graph(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 
 }  // namespace sonde::exports

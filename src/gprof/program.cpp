@@ -85,8 +85,7 @@ Program::Program(const std::string& path) : binary_(path) {
   }
 }
 
-gmon::Encoding Program::encoding() const {
-  const binary::Target& target = binary_.target();
+gmon::Encoding encoding_of(const binary::Target& target) {
   return {target.word_size, target.big_endian ? std::endian::big : std::endian::little};
 }
 

@@ -9,6 +9,8 @@
 
 namespace sonde::gprof {
 
+gmon::Encoding encoding_of(const binary::Target& target);
+
 // An executable that was built with -pg, as the key to its gmon.out files.
 class Program {
  public:
@@ -16,7 +18,7 @@ class Program {
   explicit Program(const std::string& path);
 
   const binary::Binary& binary() const { return binary_; }
-  gmon::Encoding encoding() const;
+  gmon::Encoding encoding() const { return encoding_of(binary_.target()); }
 
   // Throws an Error if the file is damaged or is from another program.
   gmon::File read(const std::string& path) const;
