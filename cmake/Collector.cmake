@@ -43,7 +43,7 @@ function(sonde_collector target abi)
   # It runs in signal handlers, before sanitizers start, and in threads without thread-local storage.
   target_compile_options(${target} PRIVATE ${sonde_flags_${abi}}
     -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-sanitize=all -fno-lto
-    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
+    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -mno-avx
     $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics>)
   set(exports ${PROJECT_SOURCE_DIR}/src/collector/exports.map)
   target_link_options(${target} PRIVATE ${sonde_flags_${abi}} -static-libgcc -fno-sanitize=all

@@ -8,6 +8,7 @@
 #include "cli/symbol_options.h"
 #include "cli/table_options.h"
 #include "query/metrics.h"
+#include "query/services.h"
 #include "report/diff.h"
 
 namespace sonde::cli {
@@ -35,6 +36,7 @@ model::Metric metric_of(const model::Profile& profile, const std::string& name,
 report::Diff compare(const Sides& sides, const std::string& metric, const FilterOptions& filters) {
   report::Diff diff{.metric = {metric}, .filter = filters.text()};
   query::Sieve sieve(filters.filter());
+  query::HiddenServices services;
   std::size_t samples_before = 0;
   std::size_t samples_after = 0;
   for (const query::Side side : {query::kBefore, query::kAfter}) {
@@ -46,6 +48,7 @@ report::Diff compare(const Sides& sides, const std::string& metric, const Filter
       }
       diff.metric = found;
       diff.inputs[side].push_back(input.path);
+      services.remove_from(profile, filters.filter());
       diff.audits[side].add(profile);
       samples_before += query::sample_count(profile);
       sieve.apply(profile);
@@ -54,6 +57,7 @@ report::Diff compare(const Sides& sides, const std::string& metric, const Filter
     }
   }
   diff.notices = judge_filter(sieve, filters, samples_before, samples_after);
+  services.mention_in(diff.notices);
   return diff;
 }
 

@@ -43,6 +43,11 @@ void EngineOptions::apply(record::Settings& settings) const {
     throw UsageError("{} takes the kernel engine; leave out --engine preload",
                      pid_ ? "--pid" : "--counter");
   }
+  if (settings.calls && (engine_ == "kernel" || pid_ || !counters_.empty())) {
+    throw UsageError(
+        "--calls counts from within a program that sonde starts, so it cannot go with --engine "
+        "kernel, --pid or --counter");
+  }
   if (pid_ && !settings.command.empty()) {
     throw UsageError("give either --pid or a command; to limit the time, use --duration");
   }

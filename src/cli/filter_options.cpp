@@ -80,6 +80,8 @@ FilterOptions::FilterOptions(Options& options)
   }
   options.flag("--fold-inlined", filter_.fold_inlined,
                "Count inlined code as part of the function that it is in");
+  options.flag("--wine-services", filter_.wine_services,
+               "Include wineserver and the programs that Wine runs for itself");
 }
 
 query::Filter FilterOptions::filter() const {

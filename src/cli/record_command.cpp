@@ -8,9 +8,11 @@
 #include "cli/engine_options.h"
 #include "cli/symbol_options.h"
 #include "import/load.h"
+#include "query/services.h"
 #include "record/child.h"
 #include "record/job.h"
 #include "record/record.h"
+#include "report/overview.h"
 #include "report/report.h"
 
 namespace sonde::cli {
@@ -45,6 +47,7 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
   options.number("--duration", "SECONDS", 0.001, kLongestDuration, settings.duration_seconds,
                  "End the recording after this time; the program runs on");
   options.flag("--archive", settings.archive, "Put the binaries and sources into the recording");
+  options.flag("--calls", settings.calls, "Also count every call in code built with -pg");
   options.flag("--quiet", quiet, "Print no summary");
   EngineOptions engine(options);
   const SymbolOptions symbols(options);
@@ -80,7 +83,13 @@ void print_summary(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
   try {
-    report::print_summary(import::load({path}), stderr);
+    model::Profile profile = import::load({path});
+    query::HiddenServices services;
+    services.remove_from(profile, {});
+    report::print_summary(profile, stderr);
+    std::vector<std::string> notices;
+    services.mention_in(notices);
+    report::print_notices(notices, report::Style::of(stderr), stderr);
     const std::string hint =
         fmt::format("\nWrote {}; 'sonde report' shows more of it.\n", printable(path));
     std::fputs(hint.c_str(), stderr);

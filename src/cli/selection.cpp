@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "query/services.h"
 
 namespace sonde::cli {
 
@@ -10,8 +11,10 @@ Selection select(std::span<const import::Input> inputs, const FilterOptions& fil
                  const std::function<void(const model::Profile&)>& each_input) {
   Selection selection;
   query::Sieve sieve(filters.filter());
+  query::HiddenServices services;
   std::size_t samples_before = 0;
   const auto prepare = [&](model::Profile& profile) {
+    services.remove_from(profile, filters.filter());
     selection.audit.add(profile);
     samples_before += query::sample_count(profile);
     sieve.apply(profile);
@@ -26,6 +29,7 @@ Selection select(std::span<const import::Input> inputs, const FilterOptions& fil
                                                            : model::MergeSamples::kKeepEach});
   selection.notices =
       judge_filter(sieve, filters, samples_before, query::sample_count(selection.profile));
+  services.mention_in(selection.notices);
   return selection;
 }
 

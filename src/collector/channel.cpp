@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "collector/session.h"
+#include "collector/wine/process.h"
+#include "collector/wine/wine.h"
 #include "collector/x86/machine.h"
 #include "unwind/walker.h"
 
@@ -10,6 +12,16 @@ namespace sonde::collector {
 namespace {
 
 constinit unwind::RuleCache rule_cache;
+
+// False if the arena is full.
+template <const unwind::Isa& isa, typename Process>
+[[gnu::noinline]] bool walk(const unwind::Registers& registers, const StackBounds& bounds,
+                            wire::Stream& stream, unwind::Trace& trace,
+                            unwind::Shortcuts& shortcuts) {
+  Process process(stream, bounds, registers[isa.stack_pointer]);
+  unwind::Walker<isa, Process>(process, rule_cache, trace, &shortcuts).walk(registers);
+  return !process.found_arena_full();
+}
 
 }  // namespace
 
@@ -24,10 +36,11 @@ void Channel::open() {
 }
 
 std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBounds& bounds) {
-  OwnProcess process(stream_, bounds, registers[machine::kIsa.stack_pointer]);
-  unwind::Walker<machine::kIsa, OwnProcess>(process, rule_cache, trace_, &shortcuts_)
-      .walk(registers);
-  if (process.found_arena_full()) return kNoSlot;
+  const bool is_walked =
+      wine::presence == wine::Presence::kSupported
+          ? walk<machine::kIsa, wine::Process>(registers, bounds, stream_, trace_, shortcuts_)
+          : walk<machine::kIsa, OwnProcess>(registers, bounds, stream_, trace_, shortcuts_);
+  if (!is_walked) return kNoSlot;
 
   // With the image in the key, the slots that a fork inherited match nothing.
   const std::uint64_t key = unwind::extend_hash(trace_.hash(), image_);

@@ -9,6 +9,7 @@
 #include "collector/elf_image.h"
 #include "collector/kernel.h"
 #include "collector/session.h"
+#include "inject/wine.h"
 #include "unwind/trace.h"
 
 namespace sonde::collector {
@@ -56,6 +57,9 @@ Description describe_program(const link_map& map) {
                         : kernel(SYS_readlink, "/proc/self/exe", program_path, PATH_MAX - 1);
   const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   if (size <= 0 && executed) inject::Text(program_path, PATH_MAX) << executed;
+  if (const auto loader = inject::loader_of_wine_preloader(program_path); !loader.empty()) {
+    program_path[loader.size()] = 0;
+  }
   const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR));
   return {{map.l_addr, {segments, getauxval(AT_PHNUM)}}, program_path};
 }
@@ -75,21 +79,6 @@ std::uint64_t fingerprint(const Description& description, const LoadedModule& pl
   add(build_id.data(), build_id.size());
   add(description.path, std::string_view(description.path).size());
   return hash | 1;
-}
-
-// Zero if the table is full.
-std::uint32_t number_for(std::uint64_t fingerprint) {
-  constexpr std::uint32_t kMaxProbes = 256;
-  for (std::uint32_t probe = 0; probe < kMaxProbes; ++probe) {
-    const std::uint32_t slot =
-        (static_cast<std::uint32_t>(fingerprint >> 32) + probe) % kMaxUnloadable;
-    std::uint64_t held = fingerprints[slot].load(std::memory_order_relaxed);
-    if (held == 0 && fingerprints[slot].compare_exchange_strong(held, fingerprint)) {
-      held = fingerprint;
-    }
-    if (held == fingerprint) return kFirstUnloadable + slot;
-  }
-  return 0;
 }
 
 bool send_file_bytes(wire::Stream& stream, std::uintptr_t start) {
@@ -138,10 +127,9 @@ bool send_file_bytes(wire::Stream& stream, std::uintptr_t start) {
 
 Lookup describe_once(wire::Stream& stream, const Description& description,
                      const unwind::Code& code) {
-  std::atomic<std::uint32_t>& image = described_in[code.module];
-  if (image.load(std::memory_order_acquire) == session.image) return Lookup::kFound;
+  if (is_described(code.module)) return Lookup::kFound;
   if (!send(stream, description, code)) return Lookup::kArenaFull;
-  image.store(session.image, std::memory_order_release);
+  note_described(code.module);
   return Lookup::kFound;
 }
 
@@ -151,12 +139,34 @@ Lookup describe_once(wire::Stream& stream, const Description& description,
   if (!describe_by_loader(reinterpret_cast<void*>(address), description)) return Lookup::kNoModule;
   module = place_of(description.image, 0);
   if (address - module.code.start >= module.code.size) return Lookup::kNoModule;
-  module.code.module = number_for(fingerprint(description, module));
+  module.code.module = number_of_module(fingerprint(description, module));
   if (module.code.module == 0) return Lookup::kNoModule;
   return describe_once(stream, description, module.code);
 }
 
 }  // namespace
+
+std::uint32_t number_of_module(std::uint64_t fingerprint) {
+  constexpr std::uint32_t kMaxProbes = 256;
+  for (std::uint32_t probe = 0; probe < kMaxProbes; ++probe) {
+    const std::uint32_t slot =
+        (static_cast<std::uint32_t>(fingerprint >> 32) + probe) % kMaxUnloadable;
+    std::uint64_t held = fingerprints[slot].load(std::memory_order_relaxed);
+    if (held == 0 && fingerprints[slot].compare_exchange_strong(held, fingerprint)) {
+      held = fingerprint;
+    }
+    if (held == fingerprint) return kFirstUnloadable + slot;
+  }
+  return 0;
+}
+
+bool is_described(std::uint32_t module) {
+  return described_in[module].load(std::memory_order_acquire) == session.image;
+}
+
+void note_described(std::uint32_t module) {
+  described_in[module].store(session.image, std::memory_order_release);
+}
 
 void find_permanent_modules() {
   dl_find_object own;

@@ -23,4 +23,11 @@ enum class Lookup : std::uint8_t { kFound, kNoModule, kArenaFull };
 // Safe in a signal handler. The first to find a module describes it on `stream`.
 Lookup find_module(std::uintptr_t address, wire::Stream& stream, LoadedModule& module);
 
+// For modules that another loader knows. The fingerprint is odd, the same for every load of one
+// file, and different for any other. The number is 0 if there are too many.
+std::uint32_t number_of_module(std::uint64_t fingerprint);
+// Whether the recorder has heard of the module from this process image.
+bool is_described(std::uint32_t module);
+void note_described(std::uint32_t module);
+
 }  // namespace sonde::collector

@@ -10,6 +10,8 @@ namespace {
 std::uintptr_t first_stack_pointer;
 std::uintptr_t coroutine_return;
 
+}  // namespace
+
 // The kernel reads the new mask before it finds `how` invalid. Sandboxes allow this call, and it
 // needs no descriptor.
 bool is_readable(std::uintptr_t page) {
@@ -17,8 +19,6 @@ bool is_readable(std::uintptr_t page) {
   return page != 0 &&
          kernel(SYS_rt_sigprocmask, kInvalidHow, page, nullptr, sizeof(SignalMask)) == -EINVAL;
 }
-
-}  // namespace
 
 void find_stack_roots(char** arguments) {
   first_stack_pointer = reinterpret_cast<std::uintptr_t>(arguments - 1);

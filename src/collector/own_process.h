@@ -13,6 +13,9 @@ struct StackBounds {
   std::uintptr_t high = 0;
 };
 
+// Asks the kernel, so it cannot fault. Safe in a signal handler.
+bool is_readable(std::uintptr_t page);
+
 // Notes the outermost frames that have no unwind data to say so.
 void find_stack_roots(char** arguments);
 

@@ -6,11 +6,13 @@
 
 #include <algorithm>
 
+#include "collector/calls/calls.h"
 #include "collector/hooks/hook.h"
 #include "collector/modules.h"
 #include "collector/sample_signal.h"
 #include "collector/session.h"
 #include "collector/thread.h"
+#include "collector/wine/wine.h"
 
 namespace sonde::collector {
 namespace {
@@ -27,6 +29,7 @@ std::size_t certain_main_stack_size() {
   const ErrnoKept kept;
   const inject::Ticket ticket = inject::take_back(environment);
   look_up_all_hidden_functions();
+  calls::find_libc_counters();
   if (!attach(ticket)) return;
 
   find_vdso_clocks();
@@ -37,6 +40,9 @@ std::size_t certain_main_stack_size() {
 
   begin_image(arguments);
   if (!is_recording()) return;
+  wine::detect(arguments, environment);
+  if (wine::presence == wine::Presence::k32BitProgram) return wine::stand_aside(arguments[1]);
+  calls::begin();
   claim_sample_signal();
   if (Thread* thread = acquire_thread())
     begin_thread(*thread, static_cast<void*>(arguments), certain_main_stack_size());

@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "collector/calls/calls.h"
 #include "collector/session.h"
 
 namespace sonde::collector {
@@ -76,7 +77,10 @@ void end_thread(void* value) {
   // Staying to the last round keeps the program's own destructors in the profile.
   if (++thread.destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
     pthread_setspecific(end_key, &thread);
-  } else if (stop_sampling(thread)) {
+    return;
+  }
+  calls::end_thread();
+  if (stop_sampling(thread)) {
     current_thread = nullptr;
     release_thread(thread);
   }
@@ -123,6 +127,7 @@ void begin_thread(Thread& thread, const void* stack_top, std::size_t stack_size)
   current_thread = &thread;
   pthread_setspecific(end_key, &thread);
   start_sampling(thread, true);
+  calls::begin_thread(thread.sampler.channel().stream());
 }
 
 void begin_bare_thread(Thread& thread) {
@@ -152,6 +157,7 @@ void restart_after_fork() {
   made_threads = nullptr;
   Thread* thread = current_thread;
   if (thread) thread->sampler.forget_timer();
+  calls::forget_parent();
   if (!is_recording()) return;
 
   begin_forked_image();
@@ -159,6 +165,7 @@ void restart_after_fork() {
   if (thread) {
     remember(*thread);
     start_sampling(*thread, true);
+    calls::begin_thread(thread->sampler.channel().stream());
   } else if (Thread* fresh = acquire_thread()) {
     begin_thread(*fresh, nullptr, 0);
   }

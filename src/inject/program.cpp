@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "inject/text.h"
+#include "inject/wine.h"
 
 namespace sonde::inject {
 namespace {
@@ -76,6 +77,7 @@ class ElfProgram {
     Program program = {.obstacle = Obstacle::kStatic, .abi = abi()};
     // Run by hand, the loader still preloads.
     if (name.starts_with("ld-linux") || name == "ld.so") program.obstacle = Obstacle::kNone;
+    if (!loader_of_wine_preloader(name).empty()) program.obstacle = Obstacle::kNone;
     bool is_go = false;
     for (unsigned index = 0; index < header_.e_phnum; ++index) {
       const auto segment = segment_at(index);

@@ -61,6 +61,11 @@ std::vector<bool> stacks_holding(const model::Profile& profile, const FunctionSe
 
 }  // namespace
 
+bool Filter::names(const model::Process& process, const model::Thread& thread) const {
+  return (!processes.empty() && allows(processes, process)) ||
+         (!threads.empty() && allows(threads, thread));
+}
+
 void Sieve::apply(model::Profile& profile) {
   if (filter_ == Filter()) return;
   check_times_and_cpus(profile);

@@ -36,7 +36,11 @@ struct Filter {
   std::vector<std::string> fold_modules;
   bool fold_inlined = false;
 
+  bool wine_services = false;  // see query/services.h
+
   bool operator==(const Filter&) const = default;
+  // Whether `processes` or `threads` has an entry for this thread.
+  bool names(const model::Process& process, const model::Thread& thread) const;
   bool picks_threads() const { return !ranks.empty() || !processes.empty() || !threads.empty(); }
 };
 

@@ -19,6 +19,9 @@ std::unique_ptr<Engine> choose_engine(const Settings& settings, const std::strin
   if (settings.engine == EngineChoice::kPreload || (can_preload && !wants_kernel)) {
     return make_preload_engine(settings, program, recording);
   }
+  if (settings.calls) {
+    throw Error("cannot count the calls of {}. {} Record it without --calls.", program, why.cause);
+  }
   // The kernel takes all perf events from such a program when it starts.
   if (obstacle == Obstacle::kPrivileged || obstacle == Obstacle::kUnreadable) {
     throw Error("cannot record {}. {} {}", program, why.cause, why.remedy);

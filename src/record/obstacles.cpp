@@ -29,6 +29,9 @@ model::Warning explain(wire::Obstacle obstacle) {
     case Obstacle::kSandbox:
       return {"It entered a seccomp sandbox that forbids sampling from within.",
               "Turn its sandbox off, or record with --engine kernel."};
+    case Obstacle::kWindows32:
+      return {"It is a 32-bit Windows program, which sonde does not support.",
+              "Build it for 64-bit Windows."};
     case Obstacle::kNone:
     case Obstacle::kMissing:
       break;

@@ -20,6 +20,7 @@ struct Settings {
   std::string output;                // empty: COMMAND.N.sonde
   bool force = false;
   bool archive = false;
+  bool calls = false;  // count those of code that was built with -pg
   std::uint32_t rate_hz = kDefaultRateHz;
   EngineChoice engine = EngineChoice::kAuto;
   std::vector<kernel::Counter> counters;

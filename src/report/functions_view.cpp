@@ -62,10 +62,13 @@ Listing functions_view(const Subject& subject, const Request& request) {
   const SelfValues cycles = self_values(profile, "cycles");
   const SelfValues instructions = self_values(profile, "instructions");
   const bool has_ipc = !cycles.empty() && !instructions.empty();
+  const SelfValues calls =
+      subject.metric.name == "cpu" ? self_values(profile, "calls") : SelfValues();
   const FunctionColumns names(profile, request);
 
   Listing listing{.columns = cost_columns(subject, request, !spread)};
   if (has_ipc) listing.columns.push_back({"ipc", "IPC", Kind::kRatio});
+  if (!calls.empty()) listing.columns.push_back({"calls", "Calls", Kind::kCount});
   if (spread) add_spread_columns(listing, *spread, request.order);
   names.add_to(listing);
   append(listing.columns, {{"file"}, {"line", {}, Kind::kId}});
@@ -77,6 +80,7 @@ Listing functions_view(const Subject& subject, const Request& request) {
       row.cells.emplace_back();
       if (cycles[id] != 0) row.cells.back() = static_cast<double>(instructions[id]) / cycles[id];
     }
+    if (!calls.empty()) row.cells.push_back(cell_if(calls[id] != 0, calls[id]));
     if (spread) {
       const auto [self, total] = spread->of(profile, id);
       add_spread_cells(row, *spread, self);

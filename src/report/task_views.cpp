@@ -69,14 +69,24 @@ Row usage_row(const Subject& subject, const Usage& usage, std::int64_t whole, co
                     run.rank ? std::int64_t{*run.rank} : Cell()}};
 }
 
-// The busiest first. With a filter, those that it left nothing of are not listed.
+bool is_service(const model::Profile& /*profile*/, const model::Process& process) {
+  return process.role == model::ProcessRole::kWineService;
+}
+
+bool is_service(const model::Profile& profile, const model::Thread& thread) {
+  return is_service(profile, profile.processes[thread.process]);
+}
+
+// The busiest first. With a filter, those that it left nothing of are not listed; nor ever are such
+// services.
 template <typename Key, typename Task>
 std::vector<Key> rank_tasks(const Table<Usage, Key>& usages, const Table<Task>& tasks,
                             const Subject& subject, const Request& request, Listing& listing) {
   const std::int64_t whole = query::total_of(subject.profile, subject.metric.name);
   std::vector<Key> order;
   for (const Key id : usages.ids()) {
-    if (!subject.filter.empty() && usages[id].self_by_function.empty()) continue;
+    const bool is_filtered = !subject.filter.empty() || is_service(subject.profile, tasks[id]);
+    if (is_filtered && usages[id].self_by_function.empty()) continue;
     if (request.min_percent && query::percent(usages[id].value, whole) < *request.min_percent)
       continue;
     order.push_back(id);

@@ -28,6 +28,8 @@ struct Settings {
   std::uint64_t token;          // random; tells this arena from a later one with the same id
   std::uint64_t period_ns;      // of sampling
   std::uint64_t pid_namespace;  // the inode of the recorder's
+  std::uint32_t counts_calls;
+  std::int32_t counters_id;  // of the shared memory for that
   char collector_folder[kMaxFolder];
 };
 

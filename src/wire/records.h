@@ -21,6 +21,8 @@ enum class Kind : std::uint16_t {
   kSample,
   kLaunch,
   kLaunchFailed,
+  kCallCounter,
+  kSideStream,
 };
 
 struct alignas(8) Header {
@@ -55,6 +57,7 @@ enum class Obstacle : std::uint8_t {
   kNoArena,      // the process changed its user or its IPC namespace
   kNested,       // another sonde records it
   kSandbox,      // a seccomp filter forbids what sampling needs
+  kWindows32,    // a 32-bit Windows program
 };
 
 inline constexpr std::size_t kNameSize = 16;
@@ -96,7 +99,8 @@ struct ThreadEnd {
 struct Module {
   static constexpr Kind kKind = Kind::kModule;
   static constexpr std::size_t kMaxBuildId = 32;
-  enum Role : std::uint8_t { kOrdinary, kCollector, kVdso };
+  // The recorder takes the link address and build id of a PE module from its file.
+  enum Role : std::uint8_t { kOrdinary, kCollector, kVdso, kPe };
 
   Header header;
   std::uint64_t link_address;  // of offset 0 in frames
@@ -159,6 +163,24 @@ struct LaunchFailed {
   Header header;
   std::uint32_t pid;
 };
+
+// From now on the counter at `index` of wire::Counters counts the thread's calls from one
+// unwind::Frame to the function of another.
+struct CallCounter {
+  static constexpr Kind kKind = Kind::kCallCounter;
+  Header header;
+  std::uint64_t caller;
+  std::uint64_t callee;
+  std::uint32_t index;
+};
+
+// The stream belongs to no thread of its own. What it says counts for the image's first thread.
+struct SideStream {
+  static constexpr Kind kKind = Kind::kSideStream;
+  Header header;
+  std::uint32_t image;
+};
+static_assert(sizeof(CallCounter) == 40 && sizeof(SideStream) == 24);
 
 static_assert(sizeof(Header) == 16 && sizeof(ImageStart) == 40 && sizeof(ThreadStart) == 56 &&
               sizeof(ThreadEnd) == 48 && sizeof(Module) == 72 && sizeof(ModuleBytes) == 24 &&

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "record/clock.h"
 #include "record/procfs.h"
+#include "record/wine.h"
 #include "unwind/trace.h"
 
 namespace sonde::record {
@@ -53,6 +54,12 @@ void Decoder::decode(const RawRecord& record, std::int64_t now_ns) {
     case wire::Kind::kSample:
       is_sound = unpack<wire::Sample>(record);
       break;
+    case wire::Kind::kCallCounter:
+      is_sound = unpack<wire::CallCounter>(record);
+      break;
+    case wire::Kind::kSideStream:
+      is_sound = unpack<wire::SideStream>(record);
+      break;
     case wire::Kind::kLaunch:
       is_sound = unpack<wire::Launch>(record);
       break;
@@ -96,6 +103,11 @@ bool Decoder::take(const wire::ThreadStart& record, std::string_view /*tail*/) {
   return true;
 }
 
+bool Decoder::take(const wire::SideStream& record, std::string_view /*tail*/) {
+  to_.tasks.begin_side_stream(stream_, record.image);
+  return true;
+}
+
 bool Decoder::take(const wire::Launch& record, std::string_view tail) {
   std::string name(base_name(tail));
   if (record.obstacle != wire::Obstacle::kSandbox) {
@@ -132,10 +144,12 @@ bool Decoder::take(const wire::Module& record, std::string_view tail, StreamStat
       module.path = std::move(path);
     }
   }
+  const std::uint64_t link_address =
+      record.role == wire::Module::kPe ? read_pe_identity(module) : record.link_address;
   const bool is_hidden = record.role == wire::Module::kCollector;
   image.frames.define_module(record.module,
                              is_hidden ? model::ModuleId() : to_.recording.add_module(module),
-                             record.link_address);
+                             link_address);
   return true;
 }
 
@@ -164,6 +178,11 @@ bool Decoder::take(const wire::StackFrames& record, std::string_view tail, Strea
   stream.slots[record.slot] =
       stack.back() ? stack.back() : to_.recording.marker_stack(model::Marker::kUnplaced);
   return true;
+}
+
+bool Decoder::take(const wire::CallCounter& record, std::string_view /*tail*/,
+                   StreamState& stream) {
+  return to_.calls && to_.calls->add(record, stream_, stream);
 }
 
 bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, StreamState& stream) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record/preload/arena_reader.h"
+#include "record/preload/call_counters.h"
 #include "record/preload/launch_ledger.h"
 #include "record/preload/tasks.h"
 
@@ -15,6 +16,7 @@ class Decoder {
     Weigher& weigher;
     TaskClocks& clocks;
     LaunchLedger& launches;
+    std::optional<CallCounters>& calls;
   };
 
   Decoder(const Targets& targets, std::int64_t period_ns) : to_(targets), period_ns_(period_ns) {}
@@ -30,6 +32,7 @@ class Decoder {
   bool unpack(const RawRecord& raw);
   bool take(const wire::ImageStart& record, std::string_view tail);
   bool take(const wire::ThreadStart& record, std::string_view tail);
+  bool take(const wire::SideStream& record, std::string_view tail);
   bool take(const wire::Launch& record, std::string_view tail);
   bool take(const wire::LaunchFailed& record, std::string_view tail);
   bool take(const wire::ThreadEnd& record, std::string_view tail, StreamState& stream);
@@ -37,6 +40,7 @@ class Decoder {
   static bool take(const wire::ModuleBytes& record, std::string_view tail, StreamState& stream);
   bool take(const wire::StackFrames& record, std::string_view tail, StreamState& stream);
   bool take(const wire::Sample& record, std::string_view tail, StreamState& stream);
+  bool take(const wire::CallCounter& record, std::string_view tail, StreamState& stream);
 
   bool is_possible(std::uint64_t cpu_ns) const;
 

@@ -56,8 +56,9 @@ class PreloadEngine final : public Engine {
         arena_(settings.period_ns(), folder_.path()),
         clocks_(settings.period_ns()),
         weigher_(recording.builder(), settings.period_ns()),
-        decoder_({recording, tasks_, weigher_, clocks_, launches_}, settings.period_ns()) {
+        decoder_({recording, tasks_, weigher_, clocks_, launches_, calls_}, settings.period_ns()) {
     recording.run().engine = "preload";
+    if (settings.calls) arena_.ask_for_calls(calls_.emplace(recording).id());
     inject::Program found = inject::inspect(AT_FDCWD, program.c_str());
     const inject::Injection injection(found, environ, folder_.path(), arena_.ticket());
     // If there is no such program, exec will say why.
@@ -128,6 +129,7 @@ class PreloadEngine final : public Engine {
   void settle(bool is_last) {
     tasks_.survey(recording_.since_start(monotonic_ns()));
     weigher_.settle(is_last);
+    if (calls_) calls_->read(tasks_, is_last);
     model::Run& run = recording_.run();
     run.clock = clocks_.is_refused() ? "CPU timers" : "task clock";
     run.audit.kernel_cpu_ns = tasks_.surveyed_cpu_ns();
@@ -149,6 +151,7 @@ class PreloadEngine final : public Engine {
   TaskClocks clocks_;
   Weigher weigher_;
   LaunchLedger launches_;
+  std::optional<CallCounters> calls_;
   Tasks tasks_{recording_, weigher_, clocks_};
   Decoder decoder_;
   std::vector<char> environment_memory_;

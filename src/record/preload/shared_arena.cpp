@@ -26,6 +26,21 @@ std::uint32_t block_count() {
 
 }  // namespace
 
+void* make_shared_memory(std::size_t size, int& id) {
+  id = shmget(IPC_PRIVATE, size, IPC_CREAT | SHM_NORESERVE | 0600);
+  void* memory = id < 0 ? nullptr : shmat(id, nullptr, 0);
+  const int error = errno;
+  // Linux lets processes attach a segment that is marked for removal.
+  if (id >= 0) shmctl(id, IPC_RMID, nullptr);
+  if (!memory || reinterpret_cast<std::intptr_t>(memory) == -1) {
+    throw Error(
+        "cannot make System V shared memory: {}; check the limits that `ipcs -l` shows, or record "
+        "with --engine kernel",
+        errno_text(error));
+  }
+  return memory;
+}
+
 SharedArena::SharedArena(std::int64_t period_ns, const std::string& collector_folder) {
   settings_ = {.version = wire::kVersion,
                .block_count = block_count(),
@@ -36,17 +51,7 @@ SharedArena::SharedArena(std::int64_t period_ns, const std::string& collector_fo
   if (stat("/proc/self/ns/pid", &pid_namespace) == 0)
     settings_.pid_namespace = pid_namespace.st_ino;
 
-  id_ = shmget(IPC_PRIVATE, wire::Arena::size_for(settings_.block_count), IPC_CREAT | 0600);
-  void* memory = id_ < 0 ? nullptr : shmat(id_, nullptr, 0);
-  const int error = errno;
-  // Linux lets processes attach a segment that is marked for removal.
-  if (id_ >= 0) shmctl(id_, IPC_RMID, nullptr);
-  if (!memory || reinterpret_cast<std::intptr_t>(memory) == -1) {
-    throw Error(
-        "cannot make System V shared memory: {}; check the limits that `ipcs -l` shows, or record "
-        "with --engine kernel",
-        errno_text(error));
-  }
+  void* memory = make_shared_memory(wire::Arena::size_for(settings_.block_count), id_);
   arena_ = {static_cast<wire::ArenaHeader*>(memory), settings_.block_count};
 
   // The list lies in our own memory, where the program cannot damage it. It replaces glibc's for
@@ -64,6 +69,12 @@ SharedArena::~SharedArena() {
   close();
   syscall(SYS_set_robust_list, nullptr, sizeof held_futexes_);
   shmdt(arena_.header);
+}
+
+void SharedArena::ask_for_calls(int counters_id) {
+  settings_.counts_calls = 1;
+  settings_.counters_id = counters_id;
+  repair();
 }
 
 void SharedArena::wait(std::int64_t timeout_ns) const {

@@ -10,6 +10,9 @@
 
 namespace sonde::record {
 
+// Attaches new System V shared memory, and sets `id`. Throws an Error.
+void* make_shared_memory(std::size_t size, int& id);
+
 // Makes and owns the arena. It is System V shared memory, which a process attaches by number, with
 // no descriptor and no path, and which the kernel frees when the last process lets go of it.
 class SharedArena {
@@ -20,6 +23,9 @@ class SharedArena {
 
   const wire::Arena& arena() const { return arena_; }
   inject::Ticket ticket() const { return {id_, settings_.token}; }
+
+  // Before any collector starts.
+  void ask_for_calls(int counters_id);
 
   void wait(std::int64_t timeout_ns) const;
   void wake() const;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "record/clock.h"
 #include "record/procfs.h"
+#include "record/wine.h"
 
 namespace sonde::record {
 namespace {
@@ -40,11 +41,13 @@ void Tasks::begin_image(const wire::ImageStart& record, std::string_view command
       parent && *parent) {
     process.name = recording_.profile().processes[*parent].name;
     process.command = recording_.profile().processes[*parent].command;
+    process.role = recording_.profile().processes[*parent].role;
   } else {
     if (command.ends_with('\0')) command.remove_suffix(1);
     const std::vector<std::string_view> words = split(command, '\0');
     process.name = base_name(words.front());
     process.command.assign(words.begin() + 1, words.end());
+    recognise_wine(process);
   }
 
   Image& image = images_[record.image];
@@ -91,6 +94,13 @@ void Tasks::begin_thread(std::uint32_t stream, const wire::ThreadStart& record,
   recording_.builder()
       .samples(model::system_metric())
       .add({recording_.marker_stack(model::Marker::kStartUp), state.thread, time_ns, start_up_ns});
+}
+
+void Tasks::begin_side_stream(std::uint32_t stream, std::uint32_t image_number) {
+  Image* image = find_in(images_, image_number);
+  if (!image || image->streams.empty() || streams_.contains(stream)) return;
+  streams_[stream] = {.image = image, .thread = streams_.at(image->streams.front()).thread};
+  image->streams.push_back(stream);
 }
 
 void Tasks::end_thread(StreamState& stream, const wire::ThreadEnd& record, std::int64_t time_ns) {

@@ -49,6 +49,7 @@ class Tasks {
 
   void begin_image(const wire::ImageStart& record, std::string_view command, std::int64_t time_ns);
   void begin_thread(std::uint32_t stream, const wire::ThreadStart& record, std::int64_t time_ns);
+  void begin_side_stream(std::uint32_t stream, std::uint32_t image_number);
   void end_thread(StreamState& stream, const wire::ThreadEnd& record, std::int64_t time_ns);
   void note_exec(const wire::Launch& record, std::int64_t time_ns);
   // The process gets no more signals from the recorder.

@@ -1,0 +1,145 @@
+#include "collector/wine/pe_modules.h"
+
+#include <atomic>
+
+#include "collector/kernel.h"
+#include "collector/session.h"
+#include "collector/wine/wine.h"
+#include "unwind/trace.h"
+
+namespace sonde::collector::wine {
+namespace {
+
+// These offsets are those of Windows itself, and so are the same in every Wine.
+constexpr std::uint64_t kPebInTeb = 0x60;
+constexpr std::uint64_t kLoaderDataInPeb = 0x18;
+constexpr std::uint64_t kListInLoaderData = 0x10;
+
+// An LDR_DATA_TABLE_ENTRY. Another thread may change the list at any time.
+class Entry {
+ public:
+  Entry(Reader& reader, std::uint64_t address) : reader_(reader), address_(address) {}
+
+  std::uint64_t next() const { return field(kNext); }
+  std::uint64_t base() const { return field(kBase); }
+  std::uint32_t size() const { return field(kSize); }
+
+  // An entry that was taken off the list keeps its own links, but not its neighbour's.
+  bool holds(std::uint64_t address) const {
+    return address - base() < size() && Entry(reader_, next()).field(kPrevious) == address_;
+  }
+
+  std::uint64_t fingerprint() const {
+    std::uint64_t hash = unwind::extend_hash(size(), static_cast<std::uint32_t>(field(kTimeStamp)));
+    for_each_letter([&](char16_t letter) { hash = unwind::extend_hash(hash, letter); });
+    return hash | 1;
+  }
+
+  // Of its Windows path.
+  template <typename Visit>
+  void for_each_letter(Visit visit) const {
+    const std::uint64_t start = field(kPathText);
+    const auto bytes = static_cast<std::uint16_t>(field(kPathBytes));
+    char16_t letter = 0;
+    for (std::uint32_t at = 0; at < bytes && reader_.read(start + at, letter);
+         at += sizeof letter) {
+      visit(letter);
+    }
+  }
+
+ private:
+  enum Field : std::uint8_t {
+    kNext = 0x00,
+    kPrevious = 0x08,
+    kBase = 0x30,
+    kSize = 0x40,
+    kPathBytes = 0x48,
+    kPathText = 0x50,
+    kTimeStamp = 0x80,
+  };
+
+  std::uint64_t field(Field offset) const { return reader_.word_at(address_ + offset); }
+
+  Reader& reader_;
+  std::uint64_t address_;
+};
+
+// The entry that last held an address, by the 64 KiB that modules are aligned to. Only a hint.
+constexpr std::uint64_t kModuleAlignment = 0x10000;
+constexpr std::uint32_t kHints = 1021;
+std::atomic<std::uintptr_t> hints[kHints];
+
+std::uint64_t find_entry(std::uint64_t address, Reader& reader) {
+  constexpr int kMaxModules = 4096;
+  std::atomic<std::uintptr_t>& hint = hints[address / kModuleAlignment % kHints];
+  std::uint64_t entry = hint.load(std::memory_order_relaxed);
+  if (Entry(reader, entry).holds(address)) return entry;
+
+  const std::uint64_t peb = reader.word_at(reader.teb() + kPebInTeb);
+  const std::uint64_t head = reader.word_at(peb + kLoaderDataInPeb) + kListInLoaderData;
+  entry = reader.word_at(head);
+  for (int count = 0; count < kMaxModules && entry != 0 && entry != head; ++count) {
+    if (Entry(reader, entry).holds(address)) {
+      hint.store(entry, std::memory_order_relaxed);
+      return entry;
+    }
+    entry = Entry(reader, entry).next();
+  }
+  return 0;
+}
+
+void write_hex(std::uint64_t value, inject::Text& text) {
+  if (value >= 16) write_hex(value / 16, text);
+  text << "0123456789abcdef"[value % 16];
+}
+
+// The page of the headers is mapped from the file. That names it better than its Windows path,
+// which for Wine's own libraries leads to a copy, and this way takes no descriptor.
+bool write_mapped_path(std::uint64_t base, char* path, std::size_t room) {
+  char memory[64];
+  inject::Text link(memory, sizeof memory);
+  write_hex(base, link << "/proc/self/map_files/");
+  write_hex(base + kPageSize, link << '-');
+  const long size = kernel(SYS_readlink, link.c_str(), path, room - 1);
+  if (size > 0) path[size] = 0;
+  return size > 0;
+}
+
+void write_path_in_prefix(const Entry& entry, inject::Text path) {
+  constexpr char16_t kLastAscii = 0x7f;
+  int index = 0;
+  entry.for_each_letter([&](char16_t letter) {
+    if (index == 0) write_drive(static_cast<char>(letter), path);
+    if (++index <= 2) return;
+    path << (letter == '\\' ? '/' : letter > kLastAscii ? '?' : static_cast<char>(letter));
+  });
+}
+
+[[gnu::noinline]] bool send(wire::Stream& stream, const Entry& entry, const unwind::Code& code) {
+  constexpr std::size_t kRoom = wire::kMaxTail<wire::Module>;
+  const wire::Module record = {.header = {.time_ns = now()},
+                               .load_address = code.start,
+                               .module = code.module,
+                               .role = wire::Module::kPe};
+  return stream.write_with(record, kRoom, [&](unsigned char* tail) {
+    char* path = reinterpret_cast<char*>(tail);
+    if (!write_mapped_path(code.start, path, kRoom)) write_path_in_prefix(entry, {path, kRoom});
+  });
+}
+
+}  // namespace
+
+Lookup find_pe_module(std::uint64_t address, Reader& reader, wire::Stream& stream,
+                      unwind::Code& code) {
+  const std::uint64_t found = find_entry(address, reader);
+  if (found == 0) return Lookup::kNoModule;
+  const Entry entry(reader, found);
+  code = {entry.base(), entry.size(), number_of_module(entry.fingerprint())};
+  if (code.module == 0 || address - code.start >= code.size) return Lookup::kNoModule;
+  if (is_described(code.module)) return Lookup::kFound;
+  if (!send(stream, entry, code)) return Lookup::kArenaFull;
+  note_described(code.module);
+  return Lookup::kFound;
+}
+
+}  // namespace sonde::collector::wine

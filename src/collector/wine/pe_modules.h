@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collector/modules.h"
+#include "collector/wine/reader.h"
+
+namespace sonde::collector::wine {
+
+// Like find_module(), for the modules in the Windows loader's list. Their code is often anonymous
+// memory, so the kernel's maps do not show them. Safe in a signal handler.
+Lookup find_pe_module(std::uint64_t address, Reader& reader, wire::Stream& stream,
+                      unwind::Code& code);
+
+}  // namespace sonde::collector::wine

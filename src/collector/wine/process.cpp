@@ -1,0 +1,31 @@
+#include "collector/wine/process.h"
+
+#include "collector/wine/dispatchers.h"
+#include "collector/wine/pe_modules.h"
+#include "unwind/pe/row.h"
+
+namespace sonde::collector::wine {
+
+bool Process::find_code(std::uint64_t address, unwind::Code& code) {
+  pe_module_ = {};
+  // A Winelib module is in both loaders' lists, and is an ELF file.
+  if (elf_.find_code(address, code)) return true;
+  const Lookup lookup = find_pe_module(address, reader_, stream_, pe_module_);
+  found_arena_full_ |= lookup == Lookup::kArenaFull;
+  code = pe_module_;
+  return lookup == Lookup::kFound;
+}
+
+bool Process::find_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& row) {
+  if (pe_module_.size == 0) {
+    if (!elf_.find_row(site.pc, row)) return false;
+    correct_elf_row(row.function, site, reader_, row);
+    return true;
+  }
+  const unwind::pe::Image image(reader_.memory(), pe_module_.start, pe_module_.size);
+  if (!compute_row(image, site.pc - pe_module_.start, site.is_interrupted, row)) return false;
+  if (row.function != 0) correct_pe_row(row.function, site, reader_, row);
+  return true;
+}
+
+}  // namespace sonde::collector::wine

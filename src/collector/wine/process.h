@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "collector/own_process.h"
+#include "collector/wine/reader.h"
+
+namespace sonde::collector::wine {
+
+// This process as the target of one walk, when it has PE modules beside its ELF ones. It is safe in
+// a signal handler.
+class Process {
+ public:
+  Process(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer)
+      : elf_(stream, stack, stack_pointer), stream_(stream) {}
+
+  bool read(std::uint64_t address, std::uint64_t& word) { return elf_.read(address, word); }
+  bool find_code(std::uint64_t address, unwind::Code& code);
+  bool find_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& row);
+  // The outermost frame of a Windows thread or fiber has a return address of zero.
+  static bool is_root(std::uint64_t pc, std::uint64_t stack_pointer) {
+    return OwnProcess::is_root(pc, stack_pointer);
+  }
+  void distrust() { elf_.distrust(); }
+
+  bool found_arena_full() const { return found_arena_full_ || elf_.found_arena_full(); }
+
+ private:
+  OwnProcess elf_;
+  wire::Stream& stream_;
+  Reader reader_;
+  unwind::Code pe_module_;  // empty if the module that was found last is an ELF file
+  bool found_arena_full_ = false;
+};
+
+}  // namespace sonde::collector::wine

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include "unwind/pe/image.h"
+
+namespace sonde::collector::wine {
+
+// Reads Wine's tables without a fault, for the length of one walk. It remembers the pages that it
+// found readable, apart from those of the stack. Safe in a signal handler.
+class Reader {
+ public:
+  unwind::Memory memory() { return {read_word, this}; }
+
+  template <typename Value>
+  bool read(std::uint64_t address, Value& value) {
+    return unwind::pe::read_value(memory(), address, value);
+  }
+
+  // Zero if it cannot be read.
+  std::uint64_t word_at(std::uint64_t address) {
+    std::uint64_t word = 0;
+    return address % sizeof word == 0 && read_word(this, address, word) ? word : 0;
+  }
+
+  // The calling thread's environment block, or 0. A new thread has its creator's for a moment.
+  std::uint64_t teb();
+
+ private:
+  static constexpr unsigned kPages = 16;
+
+  // The address must be aligned.
+  static bool read_word(void* reader, std::uint64_t address, std::uint64_t& word);
+
+  std::uintptr_t readable_[kPages] = {};
+  std::uint64_t teb_ = 0;
+};
+
+}  // namespace sonde::collector::wine

@@ -1,0 +1,32 @@
+#pragma once
+
+// Whether this process runs a Windows or Winelib program.
+
+#include <cstdint>
+#include <string_view>
+
+#include "inject/text.h"
+
+namespace sonde::collector::wine {
+
+enum class Presence : std::uint8_t {
+  kNone,
+  kSupported,
+  // Wine then takes over the register that holds our thread-local storage, or the code has no
+  // unwind tables.
+  k32BitProgram,
+};
+
+// Written only by detect().
+extern Presence presence;
+
+// Once, at the start.
+void detect(char** arguments, char** environment);
+
+// Says that this process will not be sampled, and leaves it as if there were no recorder.
+void stand_aside(const char* program);
+
+// Writes the folder that a drive letter stands for, without a slash at its end.
+void write_drive(char letter, inject::Text& path);
+
+}  // namespace sonde::collector::wine

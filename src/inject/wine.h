@@ -1,0 +1,27 @@
+#pragma once
+
+// How Wine's programs are known by their names.
+
+#include <string_view>
+
+#include "inject/text.h"
+
+namespace sonde::inject {
+
+// Every Windows program runs in this one, and is its first argument.
+constexpr bool is_wine_loader(std::string_view path) {
+  return base_name(path) == "wine" || base_name(path) == "wine64";
+}
+
+// The preloader is static, but all it does is reserve some addresses and start the loader beside it
+// through the usual ld.so. Returns that loader, or nothing if `path` is no preloader.
+constexpr std::string_view loader_of_wine_preloader(std::string_view path) {
+  const std::size_t suffix = path.rfind("-preloader");
+  if (suffix == std::string_view::npos || path.find('/', suffix) != std::string_view::npos) {
+    return {};
+  }
+  const std::string_view loader(path.data(), suffix);
+  return is_wine_loader(loader) ? loader : std::string_view();
+}
+
+}  // namespace sonde::inject

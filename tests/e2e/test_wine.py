@@ -1,0 +1,168 @@
+"""Records programs under real Wine. These share one prefix, so they must stay in one file."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from harness import SONDE, run
+from windows import CLANG, shapes_with_pdb, stripped, windows_program
+
+ROUNDS = 70
+
+
+def run_detached(*command, **options):
+    """Wine's services inherit the output of the first command, and would hold a pipe open."""
+    subprocess.run(command, check=True, timeout=600, stdin=subprocess.DEVNULL,
+                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+
+
+def stop_wine():
+    run("wineserver", "-k", status=None)
+    run("wineserver", "-w")
+
+
+def start_wine():
+    run_detached("wineserver", "-p")
+    run_detached("wine", "wineboot")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WINEPREFIX", str(folder))
+        patch.setenv("WINEDEBUG", "-all")
+        patch.setenv("WINEDLLOVERRIDES", "mscoree,mshtml=;winemenubuilder.exe=")
+        for display in "DISPLAY", "WAYLAND_DISPLAY":
+            patch.delenv(display, raising=False)
+        try:
+            start_wine()
+            yield
+        finally:
+            stop_wine()
+            shutil.rmtree(folder)
+
+
+def command_for(kind, source, flags=""):
+    if kind == "winelib":
+        return [windows_program(source, flags, "winegcc")]
+    return ["wine", windows_program(source, flags)]
+
+
+def process_names(sonde, *arguments):
+    return {row["process"] for row in sonde.json("--view", "processes", *arguments)["rows"]}
+
+
+def cut_share(folded):
+    return folded.share("[cut stack]")
+
+
+@pytest.mark.parametrize("ending", ["return", "exitprocess", "terminate"])
+@pytest.mark.parametrize("kind", ["winelib", "pe"])
+def test_shares_stacks_and_calls(sonde, kind, ending):
+    is_counted = kind == "winelib"
+    command = command_for(kind, "winework.c", "-pg" if is_counted else "")
+    path, done = sonde.record(*command, ROUNDS, ending, flags=["--calls"] * is_counted)
+    assert done.stdout.startswith("winework done")
+
+    folded = sonde.folded("--process", "winework.exe", path)
+    assert cut_share(folded) <= 0.01
+    values = [folded.value(f"RtlUserThreadStart;{stack}")
+              for stack in ("main;outer;hot", "main;outer;cold", "worker;worker_spin")]
+    shares = [value / sum(values) for value in values]
+    assert shares == pytest.approx([3 / 6, 1 / 6, 2 / 6], abs=0.05)
+    assert sum(values) > 0.99 * sum(map(folded.value, ("hot", "cold", "worker_spin")))
+    if is_counted:
+        calls = sonde.folded("--metric", "calls", path)
+        for arc in "outer;hot", "outer;cold", "worker;worker_spin":
+            assert calls.value(arc) == ROUNDS
+        assert calls.value("main;outer") == calls.value("BaseThreadInitThunk;worker") == 1
+
+
+def test_gprof_reads_a_winelib_run(sonde):
+    script, = command_for("winelib", "winework.c", "-pg -mfentry")
+    path, _ = sonde.record(script, 10, flags=["--calls"])
+    sonde("export", "--format", "gmon", "-o", "gmon.out", path)
+    for command in ["gprof", f"{script}.so", "gmon.out"], [SONDE, "gprof", f"{script}.so", path]:
+        rows = map(str.split, run(*command, "-b", "-p", cwd=sonde.folder).stdout.splitlines())
+        assert [row[3] for row in rows if row[-1:] == ["hot"]] == ["10"]
+
+
+def test_without_the_preloader(sonde):
+    path, _ = sonde.record("/usr/lib/wine/wine64", windows_program("winework.c"), 20,
+                           env={**os.environ, "WINELOADERNOEXEC": "1"})
+    assert sonde.folded(path).value("RtlUserThreadStart;main;outer;hot") > 0
+
+
+@pytest.mark.parametrize("kind", ["winelib", "pe"])
+def test_time_in_wine_stays_under_its_caller(sonde, kind):
+    path, done = sonde.record(*command_for(kind, "windows_api.c"), "calls")
+    assert done.stdout.strip() == "ok"
+    folded = sonde.folded("--process", "windows_api.exe", path)
+    start_up = sum(value for stack, value in folded.stacks
+                   if stack[0] not in ("[cut stack]", "RtlUserThreadStart"))
+    assert folded.value("main;make_calls") >= 0.95 * (folded.total - start_up)
+    assert folded.value("use_file;NtWriteFile;NtWriteFile") > 0, "a system call"
+    assert folded.value("make_calls;read_clock;clock_gettime") > 0, "a Unix call"
+    callback = "KiUserCallbackDispatcher;on_hook"
+    assert folded.value(f"main;use_messages;{callback};{callback};spin") > 0
+
+
+@pytest.mark.parametrize("mode, stack", [
+    ("exceptions", "main;raise_exceptions;fault;KiUserExceptionDispatcher;on_exception;spin"),
+    ("fibers", "start_fiber;run_fiber;spin"),
+    ("suspend", "RtlUserThreadStart;run_laps"),
+])
+@pytest.mark.parametrize("kind", ["winelib", "pe"])
+def test_awkward_programs_run_undisturbed(sonde, kind, mode, stack):
+    path, done = sonde.record(*command_for(kind, "windows_api.c"), mode, flags=["--rate", 4000])
+    assert done.stdout.strip() == "ok"
+    folded = sonde.folded(path)
+    assert folded.value(stack) > 0
+    assert cut_share(folded) <= 0.05
+
+
+def test_stripped_plugins_at_one_address_keep_their_names(sonde):
+    for name in "even", "odd":
+        plugin = stripped(windows_program("plugin.c", f"-shared -DNAME={name} "
+                                          "-Wl,--image-base=0x180000000"), sonde.folder)
+        plugin.rename(sonde.folder / f"{name}.dll")
+    path, _ = sonde.record("wine", windows_program("windows_api.c"), "plugins")
+    folded = sonde.folded(path)
+    assert folded.share("load_plugins;even") > 0.15 and folded.share("load_plugins;odd") > 0.15
+
+
+def test_a_child_with_a_pdb_in_an_awkward_folder(sonde):
+    folder = sonde.folder / "café au lait"
+    shutil.copytree(shapes_with_pdb().parent, folder)
+    path, _ = sonde.record("wine", windows_program("windows_api.c"), "child",
+                           f'"{folder}/shapes.exe"', env={**os.environ, "LC_ALL": "C.UTF-8"})
+    assert {"windows_api.exe", "shapes.exe"} <= process_names(sonde, path)
+    stack = "RtlUserThreadStart;start;paint;geometry::draw;geometry::draw;geometry::Circle::trace"
+    assert sonde.folded("--process", "shapes.exe", path).share(stack) > 0.5
+
+
+def test_a_32_bit_program_gets_a_message(sonde):
+    narrow = windows_program("shapes.cpp", "-m32", CLANG)
+    _, done = sonde.record("wine", narrow, status=None)
+    assert "32-bit Windows program" in " ".join(done.stderr.split())
+
+
+def test_services_stay_out_of_the_report_and_hold_nothing_up(sonde):
+    stop_wine()
+    path = sonde.folder / "cold.sonde"
+    # This server never ends, so a recorder that waited for it would not either.
+    script = f"wineserver -p && wine {windows_program('winework.c')} 10"
+    run_detached(SONDE, "record", "-o", path, "--", "sh", "-c", script)
+
+    def windows_processes(*flags):
+        names = process_names(sonde, "--limit", 0, *flags, path)
+        return {name for name in names if name.endswith(".exe") or name.startswith("wineserver")}
+
+    assert windows_processes() == {"winework.exe"}
+    assert {"wineserver64", "services.exe"} < windows_processes("--wine-services")
+    assert windows_processes("--process", "services.exe") == {"services.exe"}
+    assert "--wine-services" in sonde("report", path).stdout
+    assert sonde.folded(path).total < sonde.folded("--wine-services", path).total
