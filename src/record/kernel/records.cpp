@@ -33,7 +33,7 @@ class Fields {
   Value next() {
     Value value{};
     const std::string_view taken = bytes(sizeof value);
-    if (taken.size() == sizeof value) std::memcpy(&value, taken.data(), sizeof value);
+    if (taken.size() == sizeof value) std::memcpy(&value, taken.data(), taken.size());
     return value;
   }
 
