@@ -21,6 +21,7 @@ KEEP static void from_one_site(void) {
   for (int i = 0; i < kCallsInRound; ++i) leaf0();
 }
 
+// NOLINTNEXTLINE(readability-function-size): each call is a site of its own
 KEEP static void from_many_sites(void) { TIMES10(TIMES10(TIMES10(leaf0();))) }
 
 KEEP static void through_a_pointer(void) {

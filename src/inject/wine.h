@@ -20,8 +20,8 @@ constexpr std::string_view loader_of_wine_preloader(std::string_view path) {
   if (suffix == std::string_view::npos || path.find('/', suffix) != std::string_view::npos) {
     return {};
   }
-  const std::string_view loader(path.data(), suffix);
-  return is_wine_loader(loader) ? loader : std::string_view();
+  path.remove_suffix(path.size() - suffix);
+  return is_wine_loader(path) ? path : std::string_view();
 }
 
 }  // namespace sonde::inject

@@ -37,6 +37,7 @@ KEEP static void* work(void* unused) {
 
 /* So many call sites that the table of them must grow. */
 #define TIMES10(code) code code code code code code code code code code
+// NOLINTNEXTLINE(readability-function-size): each call is a site of its own
 KEEP static void many_sites(void) { TIMES10(TIMES10(TIMES10(leaf();))) }
 
 static unsigned alarms;

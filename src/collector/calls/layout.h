@@ -10,8 +10,9 @@
 #define SONDE_ARC_GENERATION 24
 
 #define SONDE_TABLE_MASK 0
+#define SONDE_TABLE_SHIFT 4
 #define SONDE_TABLE_ARCS 64
 
-// An arc's first place is ((caller + 8 * callee) * this), in 32 bits, with its halves swapped.
+// An arc's first place is the top bits of (caller + 8 * callee) * this, in 32 bits.
 #define SONDE_ARC_MULTIPLIER 0x61c88647
 // NOLINTEND(modernize-macro-to-enum)

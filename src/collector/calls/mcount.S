@@ -1,5 +1,5 @@
 // What code that was built with -pg calls in each function: mcount after the prologue, or
-// __fentry__ before it. They keep every register but the flags, since the function's arguments are
+// __fentry__ before it. They keep every register but the flags and r11, since the function's arguments are
 // still in them, by the System V or the Windows convention.
 
 #include "collector/calls/layout.h"
@@ -10,13 +10,61 @@
 #define RESTORE(reg) pop reg; .cfi_adjust_cfa_offset -WORD; .cfi_restore reg
 #define VECTOR_STATE_SIZE 512
 
+#if defined(__x86_64__)
+#define WORD 8
+#define AX %rax
+#define CX %rcx
+#define ADD_ONE addq $1, (%rax)
+#else
+#define WORD 4
+#define AX %eax
+#define CX %ecx
+#define ADD_ONE addl $1, (%eax); adcl $0, 4(%eax)
+#endif
+
   .text
+
+// Adds one to the count of an arc in `table`, or goes to `missing`. It changes AX and CX. The ends
+// of the arc stay in memory, since saving a register costs more than loading them twice.
+.macro SEARCH table, caller, callee, generation, missing
+  test \table, \table
+  jz \missing
+  mov \callee, %eax
+  shl $3, %eax
+  add \caller, %eax
+  imul $SONDE_ARC_MULTIPLIER, %eax, %eax
+  mov SONDE_TABLE_SHIFT(\table), %ecx
+  shr %cl, %eax
+1:
+  shl $SONDE_ARC_SIZE_BITS, %eax
+  mov \callee, CX
+  cmp CX, SONDE_TABLE_ARCS + SONDE_ARC_CALLEE(\table, AX)
+  jne 5f
+  mov \caller, CX
+  cmp CX, SONDE_TABLE_ARCS + SONDE_ARC_CALLER(\table, AX)
+  jne 5f
+  mov \generation, %ecx
+  cmp %ecx, SONDE_TABLE_ARCS + SONDE_ARC_GENERATION(\table, AX)
+  jne \missing
+  mov SONDE_TABLE_ARCS + SONDE_ARC_COUNTER(\table, AX), AX
+  ADD_ONE
+.endm
+
+// The part of SEARCH for a place that holds another arc.
+.macro SEARCH_ON table, missing
+5:
+  mov SONDE_TABLE_ARCS + SONDE_ARC_CALLEE(\table, AX), CX
+  test CX, CX
+  jz \missing
+  shr $SONDE_ARC_SIZE_BITS, %eax
+  inc %eax
+  and SONDE_TABLE_MASK(\table), %eax
+  jmp 1b
+.endm
 
 #if defined(__x86_64__)
 
-#define WORD 8
-
-// `caller` is where the return address of the function lies, once four registers are saved.
+// `caller` is where the return address of the function lies, once the registers are saved.
 .macro COUNT caller, next
   .cfi_startproc
   endbr64
@@ -24,34 +72,11 @@
   je 4f
   SAVE(%rax)
   SAVE(%rcx)
-  SAVE(%rsi)
-  SAVE(%rdi)
-  mov \caller, %rdi
-  mov 4 * WORD(%rsp), %rsi
-  mov sonde_arcs@gottpoff(%rip), %rax
-  mov %fs:(%rax), %rax
-  test %rax, %rax
-  jz 3f
-  lea (%rdi, %rsi, 8), %ecx
-  imul $SONDE_ARC_MULTIPLIER, %ecx, %ecx
-  ror $16, %ecx
-1:
-  and SONDE_TABLE_MASK(%rax), %ecx
-  shl $SONDE_ARC_SIZE_BITS, %ecx
-  cmp %rsi, SONDE_TABLE_ARCS + SONDE_ARC_CALLEE(%rax, %rcx)
-  jne 5f
-  cmp %rdi, SONDE_TABLE_ARCS + SONDE_ARC_CALLER(%rax, %rcx)
-  jne 5f
-  lea SONDE_TABLE_ARCS(%rax, %rcx), %rax
-  mov sonde_code_generation(%rip), %ecx
-  cmp %ecx, SONDE_ARC_GENERATION(%rax)
-  jne 3f
-  mov SONDE_ARC_COUNTER(%rax), %rax
-  addq $1, (%rax)
+  mov sonde_arcs@gottpoff(%rip), %r11
+  mov %fs:(%r11), %r11
+  SEARCH %r11, \caller, 2*WORD(%rsp), sonde_code_generation(%rip), 3f
 2:
   .cfi_remember_state
-  RESTORE(%rdi)
-  RESTORE(%rsi)
   RESTORE(%rcx)
   RESTORE(%rax)
   ret
@@ -63,19 +88,16 @@
 6:
   ret
   .cfi_restore_state
-5:
-  cmpq $0, SONDE_TABLE_ARCS + SONDE_ARC_CALLEE(%rax, %rcx)
-  je 3f
-  shr $SONDE_ARC_SIZE_BITS, %ecx
-  inc %ecx
-  jmp 1b
+  SEARCH_ON %r11, 3f
 3:
+  mov \caller, %rax
+  mov 2*WORD(%rsp), %rcx
   call count_new_arc
   jmp 2b
   .cfi_endproc
 .endm
 
-// The caller is in rdi and the callee in rsi. The collector has no AVX code, which would change
+// The caller is in rax and the callee in rcx. The collector has no AVX code, which would change
 // the upper halves of the vector registers.
 count_new_arc:
   .cfi_startproc
@@ -83,19 +105,23 @@ count_new_arc:
   SAVE(%r8)
   SAVE(%r9)
   SAVE(%r10)
-  SAVE(%r11)
+  SAVE(%rsi)
+  SAVE(%rdi)
   SAVE(%rbp)
   mov %rsp, %rbp
   .cfi_def_cfa_register %rbp
   sub $VECTOR_STATE_SIZE, %rsp
   and $-16, %rsp
   fxsave64 (%rsp)
+  mov %rax, %rdi
+  mov %rcx, %rsi
   call sonde_count_new_arc
   fxrstor64 (%rsp)
   mov %rbp, %rsp
   .cfi_def_cfa_register %rsp
   RESTORE(%rbp)
-  RESTORE(%r11)
+  RESTORE(%rdi)
+  RESTORE(%rsi)
   RESTORE(%r10)
   RESTORE(%r9)
   RESTORE(%r8)
@@ -104,11 +130,9 @@ count_new_arc:
   .cfi_endproc
 
 #define ABOVE_FRAME_POINTER WORD(%rbp)
-#define SECOND_ON_STACK 5*WORD(%rsp)
+#define SECOND_ON_STACK 3*WORD(%rsp)
 
 #else
-
-#define WORD 4
 
 .macro COUNT caller, next
   .cfi_startproc
@@ -121,45 +145,21 @@ count_new_arc:
   SAVE(%eax)
   SAVE(%ecx)
   SAVE(%edx)
-  mov sonde_arcs@gotntpoff(%ebx), %eax
-  mov sonde_code_generation@gotoff(%ebx), %ebx
-  SAVE(%esi)
-  mov \caller, %edx
-  mov 5 * WORD(%esp), %esi
-  mov %gs:(%eax), %eax
-  test %eax, %eax
-  jz 3f
-  lea (%edx, %esi, 8), %ecx
-  imul $SONDE_ARC_MULTIPLIER, %ecx, %ecx
-  ror $16, %ecx
-1:
-  and SONDE_TABLE_MASK(%eax), %ecx
-  shl $SONDE_ARC_SIZE_BITS, %ecx
-  cmp %esi, SONDE_TABLE_ARCS + SONDE_ARC_CALLEE(%eax, %ecx)
-  jne 5f
-  cmp %edx, SONDE_TABLE_ARCS + SONDE_ARC_CALLER(%eax, %ecx)
-  jne 5f
-  cmp %ebx, SONDE_TABLE_ARCS + SONDE_ARC_GENERATION(%eax, %ecx)
-  jne 3f
-  mov SONDE_TABLE_ARCS + SONDE_ARC_COUNTER(%eax, %ecx), %eax
-  addl $1, (%eax)
-  adcl $0, 4(%eax)
+  mov sonde_arcs@gotntpoff(%ebx), %edx
+  mov %gs:(%edx), %edx
+  SEARCH %edx, \caller, 4*WORD(%esp), sonde_code_generation@gotoff(%ebx), 3f
 2:
   .cfi_remember_state
-  RESTORE(%esi)
   RESTORE(%edx)
   RESTORE(%ecx)
   RESTORE(%eax)
   RESTORE(%ebx)
   ret
   .cfi_restore_state
-5:
-  cmpl $0, SONDE_TABLE_ARCS + SONDE_ARC_CALLEE(%eax, %ecx)
-  je 3f
-  shr $SONDE_ARC_SIZE_BITS, %ecx
-  inc %ecx
-  jmp 1b
+  SEARCH_ON %edx, 3f
 3:
+  mov \caller, %eax
+  mov 4*WORD(%esp), %ecx
   call count_new_arc
   jmp 2b
 4:
@@ -191,7 +191,7 @@ load_got:
   ret
   .cfi_endproc
 
-// The caller is in edx and the callee in esi.
+// The caller is in eax and the callee in ecx.
 count_new_arc:
   .cfi_startproc
   SAVE(%ebp)
@@ -200,8 +200,8 @@ count_new_arc:
   sub $VECTOR_STATE_SIZE + 16, %esp
   and $-16, %esp
   fxsave 16(%esp)
-  mov %edx, (%esp)
-  mov %esi, WORD(%esp)
+  mov %eax, (%esp)
+  mov %ecx, WORD(%esp)
   call sonde_count_new_arc
   fxrstor 16(%esp)
   mov %ebp, %esp
@@ -211,7 +211,7 @@ count_new_arc:
   .cfi_endproc
 
 #define ABOVE_FRAME_POINTER WORD(%ebp)
-#define SECOND_ON_STACK 6*WORD(%esp)
+#define SECOND_ON_STACK 5*WORD(%esp)
 
 #endif
 

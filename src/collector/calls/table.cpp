@@ -23,6 +23,7 @@ Table* Table::grow(Table* old) {
   if (!table) return nullptr;
   if (old) *table = *old;
   table->mask = capacity - 1;
+  table->shift = std::countl_zero(table->mask);
   table->smaller = old;
   if (!old) return table;
   for (const Arc& arc : std::span(old->arcs(), old->mask + 1)) {
@@ -39,9 +40,8 @@ void Table::free(Table* table) {
 }
 
 Arc& Table::find(std::uintptr_t caller, std::uintptr_t callee) {
-  constexpr int kHalf = 16;
   const auto sum = static_cast<std::uint32_t>(caller + 8 * callee);
-  for (std::uint32_t place = std::rotr(sum * SONDE_ARC_MULTIPLIER, kHalf);; ++place) {
+  for (std::uint32_t place = sum * SONDE_ARC_MULTIPLIER >> shift;; ++place) {
     Arc& arc = arcs()[place & mask];
     if (arc.callee == 0 || (arc.callee == callee && arc.caller == caller)) return arc;
   }

@@ -21,6 +21,7 @@ struct alignas(1 << SONDE_ARC_SIZE_BITS) Arc {
 // changes it, with signals blocked. The arcs follow it in memory.
 struct alignas(SONDE_TABLE_ARCS) Table {
   std::uint32_t mask;
+  std::uint32_t shift;  // leaves as many bits of a hash as the mask has
   std::uint32_t used;
   // The table that this one replaced. It stays, since a signal handler may have interrupted a
   // search of it.
@@ -47,6 +48,7 @@ static_assert(offsetof(Arc, caller) == SONDE_ARC_CALLER &&
               offsetof(Arc, counter) == SONDE_ARC_COUNTER &&
               offsetof(Arc, generation) == SONDE_ARC_GENERATION &&
               sizeof(Arc) == 1 << SONDE_ARC_SIZE_BITS &&
-              offsetof(Table, mask) == SONDE_TABLE_MASK && sizeof(Table) == SONDE_TABLE_ARCS);
+              offsetof(Table, mask) == SONDE_TABLE_MASK &&
+              offsetof(Table, shift) == SONDE_TABLE_SHIFT && sizeof(Table) == SONDE_TABLE_ARCS);
 
 }  // namespace sonde::collector::calls

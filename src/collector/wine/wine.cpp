@@ -51,8 +51,6 @@ bool is_32_bit_program(const char* name) {
 
 }  // namespace
 
-constinit Presence presence = Presence::kNone;
-
 void detect(char** arguments, char** environment) {
   if (!arguments[0] || !arguments[1] || !inject::is_wine_loader(arguments[0])) return;
   find_prefix(environment);
@@ -65,9 +63,9 @@ void detect(char** arguments, char** environment) {
 }
 
 void stand_aside(const char* program) {
-  const std::string_view name = program;
-  announce_alone(wire::Launch{.pid = session.pid, .obstacle = wire::Obstacle::kWindows32},
-                 name.data(), std::min(name.size(), wire::kMaxTail<wire::Launch>));
+  const std::size_t size = std::min(std::string_view(program).size(), wire::kMaxTail<wire::Launch>);
+  announce_alone(wire::Launch{.pid = session.pid, .obstacle = wire::Obstacle::kWindows32}, program,
+                 size);
   session.image = 0;
   session.arena = {};
 }

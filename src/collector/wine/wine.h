@@ -18,7 +18,7 @@ enum class Presence : std::uint8_t {
 };
 
 // Written only by detect().
-extern Presence presence;
+inline constinit Presence presence = Presence::kNone;
 
 // Once, at the start.
 void detect(char** arguments, char** environment);
