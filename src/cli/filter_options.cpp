@@ -68,6 +68,8 @@ FilterOptions::FilterOptions(Options& options)
              {"--rank", "LIST", "Keep these ranks of a job, such as 0,2-5", &ranks_},
              {"--cpu", "LIST", "Keep what ran on these CPUs", &cpus_},
              {"--time", "FROM-TO", "Keep these seconds of the run: 1.5-3, 2- or 0-250ms", &times_},
+             {"--mark", "NAME", "Keep the phases that sonde_mark() began with this name",
+              &filter_.marks},
              {"--with", "FUNCTION", "Keep the stacks that hold this function", &filter_.with},
              {"--without", "FUNCTION", "Drop the stacks that hold this function", &filter_.without},
              {"--fold", "FUNCTION", "Count this function as part of its caller",

@@ -93,6 +93,7 @@ int run_report(const Arguments& arguments) {
     if (across != "auto") throw UsageError("--across applies only to the functions view");
     across = "none";
   }
+  if (metric.empty()) metric = view.metric;
   report::Request request = table.request();
   request.function = function;
   request.order = order_named(order);

@@ -69,15 +69,41 @@ bool Filter::names(const model::Process& process, const model::Thread& thread) c
 void Sieve::apply(model::Profile& profile) {
   if (filter_ == Filter()) return;
   check_times_and_cpus(profile);
+  check_marks(profile);
+  const Phases phases(profile, filter_.marks);
   const std::vector<bool> threads = pick_threads(profile);
   const std::vector<bool> stacks = pick_stacks(profile);
   for (model::SampleTable& table : profile.samples) {
     keep_samples(table, [&](const model::Sample& sample) {
       return threads[sample.thread.index()] && stacks[sample.stack.index()] &&
-             allows(filter_.times_ns, sample.time_ns) && allows(filter_.cpus, sample.cpu);
+             allows(filter_.times_ns, sample.time_ns) && allows(filter_.cpus, sample.cpu) &&
+             phases.allow(profile.threads[sample.thread].process, sample.time_ns);
     });
   }
+  keep_heap_levels(profile, threads, phases);
   fold(profile);
+}
+
+void Sieve::keep_heap_levels(model::Profile& profile, const std::vector<bool>& threads,
+                             const Phases& phases) const {
+  std::vector<bool> processes(profile.processes.size());
+  for (const model::ThreadId thread : profile.threads.ids()) {
+    if (threads[thread.index()]) processes[profile.threads[thread].process.index()] = true;
+  }
+  for (const model::HeapLevel& level : std::exchange(profile.heap_levels, {})) {
+    if (processes[level.process.index()] && allows(filter_.times_ns, level.time_ns) &&
+        phases.allow(level.process, level.time_ns)) {
+      profile.heap_levels.add(level);
+    }
+  }
+}
+
+void Sieve::check_marks(const model::Profile& profile) {
+  for (const std::string& pattern : filter_.marks) {
+    const bool found = std::ranges::any_of(
+        profile.marks, [&](const model::Mark& mark) { return starts_phase(pattern, mark); });
+    note(fmt::format("no mark matches '{}'", pattern), found, found ? "" : suggest_marks(profile));
+  }
 }
 
 void Sieve::check_times_and_cpus(const model::Profile& profile) {

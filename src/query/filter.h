@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/profile.h"
+#include "query/phases.h"
 
 namespace sonde::query {
 
@@ -26,6 +27,7 @@ struct Filter {
   std::vector<std::string> threads;    // by id or name
   std::vector<Range> cpus;
   std::vector<Range> times_ns;
+  std::vector<std::string> marks;  // the names of phases
 
   // Its stack must hold a function for every pattern of `with`, and none for any of `without`.
   std::vector<std::string> with;
@@ -61,6 +63,9 @@ class Sieve {
   std::vector<bool> pick_threads(const model::Profile& profile);
   std::vector<bool> pick_stacks(const model::Profile& profile);
   void check_times_and_cpus(const model::Profile& profile);
+  void check_marks(const model::Profile& profile);
+  void keep_heap_levels(model::Profile& profile, const std::vector<bool>& threads,
+                        const Phases& phases) const;
   void fold(model::Profile& profile);
   // `miss` says that a part matched nothing, and `hint` what would have matched.
   void note(const std::string& miss, bool matched, const std::string& hint);

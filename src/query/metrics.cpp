@@ -77,7 +77,7 @@ model::Metric choose_metric(const model::Profile& profile, const std::string& na
   for (const model::Metric& metric : metrics) {
     if (strcasecmp(metric.name.c_str(), name.c_str()) == 0) return metric;
   }
-  const std::string_view option = name == "wall" ? "--wall" : option_that_traces(name);
+  const std::string_view option = name.starts_with("wall") ? "--wall" : option_that_traces(name);
   throw Error("the profile has no metric '{}', only {}{}", name, join(names, ", "),
               option.empty() ? "" : fmt::format(". Record with {} to get it", option));
 }

@@ -12,14 +12,16 @@ void sum_by_thread_and_stack(model::Profile& profile) {
     for (std::size_t row = 0; row < table.size(); ++row) {
       const model::Sample sample = table[row];
       const auto is_same = [&](RowId id) {
-        return sums.stack[id.index()] == sample.stack && sums.thread[id.index()] == sample.thread;
+        return sums.stack[id.index()] == sample.stack && sums.thread[id.index()] == sample.thread &&
+               sums.resource[id.index()] == sample.resource;
       };
       const auto add = [&] {
         sums.add(sample);
         sums.value.back() = 0;
         return RowId(sums.size() - 1);
       };
-      const std::uint64_t hash = mix_hash(sample.stack.index(), sample.thread.index());
+      const std::uint64_t hash =
+          mix_hash(mix_hash(sample.stack.index(), sample.thread.index()), sample.resource.index());
       const RowId sum = rows.find_or_add(hash, is_same, add);
       sums.value[sum.index()] += sample.value;
     }

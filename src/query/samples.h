@@ -19,7 +19,8 @@ void keep_samples(model::SampleTable& table, Keep keep) {
   table.resize(kept);
 }
 
-// Leaves one row for each metric, thread and stack, with the time and CPU of its first sample.
+// Leaves one row for each metric, thread, stack and resource, with the time and CPU of its first
+// sample.
 void sum_by_thread_and_stack(model::Profile& profile);
 
 std::size_t sample_count(const model::Profile& profile);

@@ -54,6 +54,7 @@ std::string CellText::of_integer(std::int64_t value, Kind kind) const {
     return query::format_amount(value, model::Unit::kNanoseconds, largest_time_);
   }
   if (value == 0) return std::string(kNothing);
+  if (kind == Kind::kBytes) return query::format_amount(value, model::Unit::kBytes);
   const std::string sign = kind == Kind::kChange && value > 0 ? "+" : "";
   return sign + query::format_amount(value, unit_, largest_amount_);
 }

@@ -23,6 +23,7 @@ enum class Kind {
   kAmount,   // integer in the unit of the metric
   kChange,   // the same, with a sign
   kTime,     // integer, nanoseconds
+  kBytes,    // integer
   kPercent,  // real
   kRatio,    // real
   kBar,      // real, a percentage drawn as a bar

@@ -28,6 +28,19 @@ std::optional<std::string> remark_on_size(const Subject& subject) {
   return std::nullopt;
 }
 
+std::optional<std::string> remark_on_heap_sampling(const Subject& subject) {
+  const std::string& name = subject.metric.name;
+  if (!name.starts_with("alloc-") && !name.starts_with("leak-") && !name.starts_with("peak-"))
+    return std::nullopt;
+  for (const model::Run& run : subject.profile.runs) {
+    if (run.audit.heap_sample_bytes == 0) continue;
+    return fmt::format(
+        "The heap's figures are estimates from one sample in {}. --heap gives exact ones.",
+        query::format_amount(run.audit.heap_sample_bytes, model::Unit::kBytes));
+  }
+  return std::nullopt;
+}
+
 void print_opening(const Subject& subject, const Style& style, std::FILE* out) {
   print_labelled("Profile", describe_runs(subject.profile), style, out);
   print_labelled("Total", describe_total(subject.profile, subject.audit, subject.metric), style,
@@ -68,6 +81,7 @@ void print_report(const View& view, const Subject& subject, const Request& reque
   Listing listing = view.make(subject, request);
   listing.notices.insert(listing.notices.begin(), subject.notices.begin(), subject.notices.end());
   if (const auto remark = remark_on_size(subject)) listing.notices.push_back(*remark);
+  if (const auto remark = remark_on_heap_sampling(subject)) listing.notices.push_back(*remark);
 
   if (request.format == Format::kJson) {
     print_json(json_head(view, subject), listing, out);

@@ -24,6 +24,9 @@ std::span<const View> views() {
       View{"processes", Detail::kThreads, processes_view},
       View{"timeline", Detail::kSamples, timeline_view},
       View{"info", Detail::kStacks, info_view},
+      View{"heap", Detail::kSamples, heap_view, false, "alloc-bytes"},
+      View{"locks", Detail::kStacks, locks_view, false, "lock-wait"},
+      View{"io", Detail::kStacks, io_view, false, "io-time"},
   };
   return kViews;
 }

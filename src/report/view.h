@@ -48,6 +48,7 @@ struct View {
   query::Detail needs;
   Listing (*make)(const Subject&, const Request&);
   bool takes_function = false;
+  std::string_view metric;  // its default, if that is not the profile's
 };
 
 // The default comes first.
@@ -64,5 +65,8 @@ Listing threads_view(const Subject& subject, const Request& request);
 Listing processes_view(const Subject& subject, const Request& request);
 Listing timeline_view(const Subject& subject, const Request& request);
 Listing info_view(const Subject& subject, const Request& request);
+Listing heap_view(const Subject& subject, const Request& request);
+Listing locks_view(const Subject& subject, const Request& request);
+Listing io_view(const Subject& subject, const Request& request);
 
 }  // namespace sonde::report

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "symbolize/frame_writer.h"
+#include "symbolize/lock_names.h"
 #include "symbolize/module_cache.h"
 
 namespace sonde::symbolize {
@@ -117,6 +118,7 @@ void Symbolizer::run(model::Builder& builder) {
     write_frames(job, builder);
     if (job.problem) warn(profile, *job.problem);
   }
+  name_global_locks(profile, state_->files);
 }
 
 }  // namespace sonde::symbolize

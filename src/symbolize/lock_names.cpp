@@ -1,0 +1,50 @@
+#include "symbolize/lock_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "binary/names.h"
+#include "binary/variables.h"
+
+namespace sonde::symbolize {
+namespace {
+
+using Variables = std::vector<binary::Variable>;
+
+Variables sorted_variables(const ModuleFile& file) {
+  if (!file.binary || file.binary->was_overwritten()) return {};
+  try {
+    return binary::read_variables(file.binary->path());
+  } catch (const Error&) {
+    return {};  // the module came from an archive, or is not ELF
+  }
+}
+
+std::string name_at(std::uint64_t address, const Variables& variables,
+                    const model::Module& module) {
+  const auto after = std::ranges::upper_bound(variables, address, {}, &binary::Variable::address);
+  if (after == variables.begin() || address - after[-1].address >= after[-1].size) {
+    return binary::address_label(module.path, address);
+  }
+  const std::string name = binary::demangle_in_full(after[-1].symbol);
+  const std::uint64_t offset = address - after[-1].address;
+  return offset == 0 ? name : fmt::format("{}+{:#x}", name, offset);
+}
+
+}  // namespace
+
+void name_global_locks(model::Profile& profile, ModuleCache& files) {
+  std::map<model::ModuleId, Variables> variables;
+  for (model::Resource& lock : profile.resources) {
+    if (!lock.module || !lock.name.empty()) continue;
+    const model::Module& module = profile.modules[lock.module];
+    const auto [entry, is_new] = variables.try_emplace(lock.module);
+    if (is_new) entry->second = sorted_variables(files.get(module));
+    lock.name = name_at(lock.address, entry->second, module);
+  }
+}
+
+}  // namespace sonde::symbolize
