@@ -34,26 +34,47 @@ function(sonde_require_toolchain abi)
   endif()
 endfunction()
 
-function(sonde_collector target abi)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-    ${PROJECT_SOURCE_DIR}/src/collector/*.cpp ${PROJECT_SOURCE_DIR}/src/collector/*.S
-    ${PROJECT_SOURCE_DIR}/src/inject/*.cpp ${PROJECT_SOURCE_DIR}/src/unwind/*.cpp)
-  add_library(${target} MODULE ${sources})
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set(sonde_collector_folder ${PROJECT_SOURCE_DIR}/src/collector)
+
+function(sonde_compile_as_collector target abi)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   # It runs in signal handlers, before sanitizers start, and in threads without thread-local storage.
   target_compile_options(${target} PRIVATE ${sonde_flags_${abi}}
     -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-sanitize=all -fno-lto
     -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -mno-avx
     $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics>)
-  set(exports ${PROJECT_SOURCE_DIR}/src/collector/exports.map)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    INTERPROCEDURAL_OPTIMIZATION OFF)
+endfunction()
+
+# Links the core and the sources that follow into lib/FOLDER/libsonde-collector-ABI.so.
+function(sonde_link_collector target abi folder exports)
+  add_library(${target} MODULE $<TARGET_OBJECTS:sonde-core-${abi}> ${ARGN})
+  sonde_compile_as_collector(${target} ${abi})
   target_link_options(${target} PRIVATE ${sonde_flags_${abi}} -static-libgcc -fno-sanitize=all
     LINKER:--as-needed,--no-undefined,-z,now,-z,initfirst,-z,nodelete
     LINKER:--version-script=${exports})
   set_target_properties(${target} PROPERTIES
     LINKER_LANGUAGE C
     LINK_DEPENDS ${exports}
-    INTERPROCEDURAL_OPTIMIZATION OFF
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde)
+    OUTPUT_NAME sonde-collector-${abi}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder})
+  add_dependencies(sonde ${target})
+endfunction()
+
+# Two libraries, so that a recording that only samples has none of the hooks of tracing.
+function(sonde_collectors abi)
+  set(here ${sonde_collector_folder})
+  file(GLOB_RECURSE core CONFIGURE_DEPENDS ${here}/*.cpp ${here}/*.S
+    ${PROJECT_SOURCE_DIR}/src/inject/*.cpp ${PROJECT_SOURCE_DIR}/src/unwind/*.cpp)
+  file(GLOB tracing CONFIGURE_DEPENDS ${here}/tracing/*.cpp)
+  list(REMOVE_ITEM core ${tracing} ${here}/no_tracing.cpp)
+  add_library(sonde-core-${abi} OBJECT ${core})
+  sonde_compile_as_collector(sonde-core-${abi} ${abi})
+
+  sonde_link_collector(sonde-collector-${abi} ${abi} sonde ${here}/exports.map ${here}/no_tracing.cpp)
+  sonde_link_collector(sonde-tracer-${abi} ${abi} sonde/tracing ${here}/tracing/exports.map ${tracing})
 endfunction()
 
 string(REPLACE "," ";" sonde_abis "${SONDE_COLLECTOR_ABIS}")
@@ -62,6 +83,5 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/collector/bytes.cpp
   PROPERTIES COMPILE_OPTIONS -fno-builtin)
 foreach(abi IN LISTS sonde_abis)
   sonde_require_toolchain(${abi})
-  sonde_collector(sonde-collector-${abi} ${abi})
-  add_dependencies(sonde sonde-collector-${abi})
+  sonde_collectors(${abi})
 endforeach()

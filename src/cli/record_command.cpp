@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/engine_options.h"
 #include "cli/symbol_options.h"
+#include "cli/tracing_options.h"
 #include "import/load.h"
 #include "query/services.h"
 #include "record/child.h"
@@ -29,6 +30,7 @@ const Help kHelp = {
     "  sonde record -o build.sonde -- make -j4\n"
     "  sonde record --rate 5000 --duration 10 -- python3 server.py\n"
     "  sonde record --pid 4242 --duration 30\n"
+    "  sonde record --heap --locks --io --wall ./app\n"
     "  sonde record --counter page-faults ./app\n",
 };
 
@@ -50,15 +52,17 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
   options.flag("--calls", settings.calls, "Also count every call in code built with -pg");
   options.flag("--quiet", quiet, "Print no summary");
   EngineOptions engine(options);
+  TracingOptions tracing(options);
   const SymbolOptions symbols(options);
-  const std::optional<Arguments> command = options.parse(arguments);
+  const std::optional<Arguments> command = options.parse(TracingOptions::complete(arguments));
   if (!command) return std::nullopt;
   if (engine.asks_for_counter_list()) {
     fmt::print("{}", record::kernel::describe_counters());
     return std::nullopt;
   }
-  settings.command = *command;
+  settings.command.assign(arguments.end() - std::ssize(*command), arguments.end());
   engine.apply(settings);
+  tracing.apply(settings);
   if (command->empty() && !settings.pid) {
     throw UsageError("name a command to run, as in: sonde record ./app");
   }

@@ -66,6 +66,9 @@ class SignalsBlocked {
   SignalMask old_;
 };
 
+inline constexpr unsigned long kHasRestorer =
+    0x04000000;  // SA_RESTORER, which glibc keeps to itself
+
 // The argument of rt_sigaction.
 struct KernelAction {
   machine::SignalHandler handler;

@@ -8,8 +8,6 @@
 namespace sonde::collector {
 namespace {
 
-constexpr unsigned long kHasRestorer = 0x04000000;  // SA_RESTORER, which glibc keeps to itself
-
 std::atomic<machine::SignalHandler> cancellation_handler;
 
 void pass_to_glibc(int signal, siginfo_t* info, ucontext_t& context) {

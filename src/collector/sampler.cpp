@@ -96,6 +96,7 @@ void Sampler::record(wire::Sample sample, const ucontext_t& context, const Stack
   }
   sample.slot = state_.last_slot;
   sample.cpu = current_cpu();
+  sample.is_tracing = is_tracing_.load(std::memory_order_relaxed);
   sample.header.time_ns = now();
   if (sample.slot == Channel::kNoSlot || !channel_.stream().write(sample)) {
     ++session.arena.header->lost_samples;

@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include <atomic>
 #include <cstdint>
 
 #include "collector/channel.h"
@@ -24,6 +25,9 @@ class Sampler {
   void on_tick(const ucontext_t& context, const StackBounds& bounds);
   void on_task_clock(const ucontext_t& context, const StackBounds& bounds);
 
+  // Tells the samples from now on apart as the cost of tracing.
+  void set_tracing(bool is_tracing) { is_tracing_.store(is_tracing, std::memory_order_relaxed); }
+
   // Others may write to it while signals are blocked.
   Channel& channel() { return channel_; }
 
@@ -45,6 +49,7 @@ class Sampler {
   void record(wire::Sample sample, const ucontext_t& context, const StackBounds& bounds);
 
   State state_;
+  std::atomic<bool> is_tracing_;
   Channel channel_;
 };
 

@@ -47,6 +47,10 @@ constexpr Call kCalls[] = {
     {SYS_munmap},
 };
 
+// What --io adds, to name descriptors.
+constexpr Call kIoCalls[] = {
+    {SYS_readlinkat}, {SYS_getsockopt}, {SYS_getsockname}, {SYS_getpeername}};
+
 bool jumps(const sock_filter& instruction, std::uint32_t value) {
   switch (BPF_OP(instruction.code)) {
     case BPF_JEQ:
@@ -95,7 +99,9 @@ bool is_lethal(const sock_fprog& filter, const Call& call) {
 
 void prepare_for_sandbox(const sock_fprog* filter) {
   if (session.image == 0 || session.is_sandboxed) return;
-  if (filter && std::ranges::none_of(kCalls, [&](Call call) { return is_lethal(*filter, call); })) {
+  const auto ends_program = [&](Call call) { return is_lethal(*filter, call); };
+  if (filter && std::ranges::none_of(kCalls, ends_program) &&
+      (!session.settings.tracing.io || std::ranges::none_of(kIoCalls, ends_program))) {
     return;
   }
   // The task clocks cannot be stopped from here, so this thread at least takes no more signals.

@@ -7,11 +7,13 @@
 #include <algorithm>
 
 #include "collector/calls/calls.h"
+#include "collector/control.h"
 #include "collector/hooks/hook.h"
 #include "collector/modules.h"
 #include "collector/sample_signal.h"
 #include "collector/session.h"
 #include "collector/thread.h"
+#include "collector/tracing.h"
 #include "collector/wine/wine.h"
 
 namespace sonde::collector {
@@ -25,8 +27,7 @@ std::size_t certain_main_stack_size() {
   return std::min<std::uint64_t>(limit.rlim_cur, kReservedBelowStack);
 }
 
-[[gnu::constructor]] void start(int /*count*/, char** arguments, char** environment) {
-  const ErrnoKept kept;
+void start_recording(char** arguments, char** environment) {
   const inject::Ticket ticket = inject::take_back(environment);
   look_up_all_hidden_functions();
   calls::find_libc_counters();
@@ -46,6 +47,13 @@ std::size_t certain_main_stack_size() {
   claim_sample_signal();
   if (Thread* thread = acquire_thread())
     begin_thread(*thread, static_cast<void*>(arguments), certain_main_stack_size());
+}
+
+[[gnu::constructor]] void start(int /*count*/, char** arguments, char** environment) {
+  const ErrnoKept kept;
+  start_recording(arguments, environment);
+  start_control();
+  start_tracing();
 }
 
 [[gnu::destructor]] void finish() { note_process_end(); }

@@ -2,11 +2,13 @@
 
 #include <signal.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 #include "collector/kernel.h"
 #include "collector/sampler.h"
+#include "collector/tracing.h"
 
 namespace sonde::collector {
 
@@ -32,6 +34,7 @@ struct Thread {
   Thread* next_idle;
   Thread* next_made;
   int destructor_rounds;
+  std::atomic<Tracer*> tracer;  // null while it is in use, and before its first
 
   // From its creator.
   void* routine;

@@ -1,11 +1,39 @@
 #include "record/engine_choice.h"
 
+#include <cstdio>
+
 #include "base/error.h"
+#include "base/text.h"
 #include "record/kernel/kernel_engine.h"
 #include "record/obstacles.h"
 #include "record/preload/preload_engine.h"
 
 namespace sonde::record {
+namespace {
+
+// The program is still worth its CPU profile. The warning comes at once, since the run may be long.
+void warn_of_no_tracing(const Settings& settings, const std::string& program,
+                        const model::Warning& why, Recording& recording) {
+  const model::Warning warning = {
+      fmt::format("{} could not apply to {}, so only CPU time is recorded. {}",
+                  tracing_options(settings), base_name(program), why.cause),
+      "Tracing needs a program that is linked dynamically with glibc."};
+  recording.warn(warning);
+  std::fputs(fmt::format("sonde: {} {}\n", printable(warning.cause), warning.remedy).c_str(),
+             stderr);
+}
+
+}  // namespace
+
+std::string tracing_options(const Settings& settings) {
+  const wire::TraceSettings& tracing = settings.tracing;
+  std::vector<std::string> names;
+  if (tracing.heap) names.emplace_back(tracing.heap_sample_bytes != 0 ? "--heap-sample" : "--heap");
+  if (tracing.locks) names.emplace_back("--locks");
+  if (tracing.io) names.emplace_back("--io");
+  if (tracing.wall) names.emplace_back("--wall");
+  return join(names, ", ");
+}
 
 std::unique_ptr<Engine> choose_engine(const Settings& settings, const std::string& program,
                                       Recording& recording) {
@@ -27,7 +55,9 @@ std::unique_ptr<Engine> choose_engine(const Settings& settings, const std::strin
     throw Error("cannot record {}. {} {}", program, why.cause, why.remedy);
   }
   try {
-    return make_kernel_engine(settings, recording);
+    std::unique_ptr<Engine> engine = make_kernel_engine(settings, recording);
+    if (settings.tracing.any()) warn_of_no_tracing(settings, program, why, recording);
+    return engine;
   } catch (const Error& refusal) {
     if (wants_kernel) throw;
     throw Error("cannot record {}. {} That takes the kernel engine, but {}", program, why.cause,

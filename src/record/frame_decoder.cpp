@@ -21,4 +21,10 @@ model::StackId FrameDecoder::extend(model::Builder& builder, model::StackId call
   return builder.stack(caller, builder.location(known.module, known.link_address + frame.offset()));
 }
 
+std::optional<model::Location> FrameDecoder::find(unwind::Frame frame) const {
+  const auto found = frame.is_outside_modules() ? modules_.end() : modules_.find(frame.module());
+  if (found == modules_.end() || !found->second.module) return std::nullopt;
+  return model::Location{found->second.module, found->second.link_address + frame.offset()};
+}
+
 }  // namespace sonde::record

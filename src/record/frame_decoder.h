@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 
 #include "model/builder.h"
@@ -18,6 +19,9 @@ class FrameDecoder {
 
   // The stack of `frame` when `caller` calls it.
   model::StackId extend(model::Builder& builder, model::StackId caller, unwind::Frame frame);
+
+  // Its module and link-time address, if it lies in a file.
+  std::optional<model::Location> find(unwind::Frame frame) const;
 
   // The module of the code that lies in no file; none until a frame has been there.
   model::ModuleId generated_module() const { return generated_; }

@@ -40,16 +40,19 @@ void collect_until(const std::function<bool()>& is_over, const Settings& setting
   for (std::int64_t next_flush = now; !is_over() && now < deadline; now = monotonic_ns()) {
     if (now >= next_flush) {
       engine.flush();
+      recording.drop_paused_samples();
       recording.run().duration_ns = recording.since_start(now);
       writer.append(recording.profile());
       next_flush = now + kFlushInterval;
     }
-    engine.collect(std::min(next_flush, deadline) - now);
+    const std::int64_t delay_left = recording.pauses().end_delay(recording.since_start(now));
+    engine.collect(std::min({next_flush - now, deadline - now, delay_left}));
   }
   recording.run().duration_ns = recording.since_start(now);
 }
 
 void complete(const Settings& settings, Recording& recording, store::Writer& writer) {
+  recording.drop_paused_samples();
   // Naming the code may take long, and the samples should be safe by then.
   writer.append(recording.profile());
   recording.symbolize();

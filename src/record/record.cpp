@@ -20,7 +20,7 @@ Result record(const Settings& settings) {
   occupy_standard_descriptors();
   const std::string program = find_command(settings.command.front());
   Destination destination(settings, std::string(base_name(program)));
-  SignalRelay signals;
+  SignalRelay signals(settings.toggle_signal);
   Recording recording(settings);
   const std::unique_ptr<Engine> engine = choose_engine(settings, program, recording);
 
@@ -30,6 +30,7 @@ Result record(const Settings& settings) {
   child.start();
   signals.start([&](int signal, bool was_broadcast) {
     if (signal == SIGCHLD) return engine->wake();
+    if (signal == settings.toggle_signal) return recording.toggle_pause();
     if (!was_broadcast || getpgid(child.pid()) != getpgrp()) kill(child.pid(), signal);
   });
 

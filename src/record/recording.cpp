@@ -12,7 +12,7 @@
 
 namespace sonde::record {
 
-Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()) {
+Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()), pauses_(settings) {
   utsname system{};
   uname(&system);
   profile_.runs.add({.command = settings.command,
@@ -61,6 +61,20 @@ void Recording::note_activity(model::ThreadId thread, std::int64_t time_ns) {
   row.end_ns = std::max(row.end_ns, time_ns);
   model::Process& process = profile_.processes[row.process];
   process.end_ns = std::max(process.end_ns, time_ns);
+}
+
+void Recording::toggle_pause() { pauses_.toggle(since_start(monotonic_ns())); }
+
+void Recording::drop_paused_samples() {
+  const model::Warning never_resumed = {
+      "The recording was paused from start to end.",
+      "Resume it with sonde_resume() or --toggle-signal, or give a shorter --delay."};
+  run().audit.paused_cpu_ns += pauses_.drop_samples(profile_);
+  if (pauses_.has_ever_recorded()) {
+    std::erase(run().audit.warnings, never_resumed);
+  } else {
+    warn(never_resumed);
+  }
 }
 
 void Recording::symbolize() {

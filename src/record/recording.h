@@ -4,6 +4,7 @@
 
 #include "model/builder.h"
 #include "record/generated_code.h"
+#include "record/pauses.h"
 #include "record/read_ahead.h"
 #include "record/settings.h"
 #include "symbolize/symbolizer.h"
@@ -19,6 +20,7 @@ class Recording {
   model::Builder& builder() { return builder_; }
   model::Run& run() { return profile_.runs[kRun]; }
   GeneratedCode& generated_code() { return generated_code_; }
+  Pauses& pauses() { return pauses_; }
 
   // From CLOCK_MONOTONIC to the time of the profile.
   std::int64_t since_start(std::int64_t monotonic_ns) const;
@@ -33,6 +35,10 @@ class Recording {
   // Keeps a thread's and its process's end up to date.
   void note_activity(model::ThreadId thread, std::int64_t time_ns);
 
+  // The recorder got the signal of --toggle-signal. Any thread may call this.
+  void toggle_pause();
+  // Call this before samples are written.
+  void drop_paused_samples();
   void symbolize();
 
  private:
@@ -42,6 +48,7 @@ class Recording {
   model::Profile profile_;
   model::Builder builder_{profile_};
   GeneratedCode generated_code_{builder_};
+  Pauses pauses_;
   symbolize::Symbolizer symbolizer_;
   ReadAhead read_ahead_{symbolizer_};
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "record/kernel/counters.h"
+#include "wire/arena.h"
 
 namespace sonde::record {
 
@@ -25,6 +26,10 @@ struct Settings {
   EngineChoice engine = EngineChoice::kAuto;
   std::vector<kernel::Counter> counters;
   std::optional<double> duration_seconds;
+  wire::TraceSettings tracing{};
+  bool starts_paused = false;
+  std::optional<double> delay_seconds;
+  int toggle_signal = 0;  // none
 
   std::int64_t period_ns() const { return 1'000'000'000 / rate_hz; }
 };

@@ -29,11 +29,12 @@ namespace {
 
 }  // namespace
 
-SignalRelay::SignalRelay() {
+SignalRelay::SignalRelay(int extra_signal) {
   sigemptyset(&taken_);
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD}) {
     sigaddset(&taken_, signal);
   }
+  if (extra_signal != 0) sigaddset(&taken_, extra_signal);
   sigset_t blocked = taken_;
   // With these blocked, a write that fails returns an error.
   sigaddset(&blocked, SIGPIPE);

@@ -18,7 +18,8 @@ class SignalRelay {
   // `was_broadcast` if the signal went to the whole process group, as those of a terminal do.
   using Listener = std::function<void(int signal, bool was_broadcast)>;
 
-  SignalRelay();
+  // Takes `extra_signal` too, unless that is 0.
+  explicit SignalRelay(int extra_signal = 0);
   ~SignalRelay();
 
   const InheritedSignals& inherited() const { return inherited_; }

@@ -9,10 +9,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/pause_switch.h"
+
 namespace sonde::wire {
 
 // Changes with any layout in this folder, so that a collector of another build stays out.
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 
 // glibc keeps this signal for thread cancellation and lets no program block, catch or await it.
 inline constexpr int kSampleSignal = 32;
@@ -20,6 +22,17 @@ inline constexpr int kSampleSignal = 32;
 inline constexpr std::size_t kBlockSize = 4096;
 inline constexpr std::uint32_t kMaxBlocks = 32768;
 inline constexpr std::size_t kMaxFolder = 2048;
+
+// What the tracing collector is to trace.
+struct TraceSettings {
+  bool heap;
+  bool locks;
+  bool io;
+  bool wall;
+  std::uint32_t heap_sample_bytes;  // 0 for every block
+
+  bool any() const { return heap || locks || io || wall; }
+};
 
 // Each collector copies these at its start, so that a program that scribbles cannot change them.
 struct Settings {
@@ -31,6 +44,8 @@ struct Settings {
   std::uint32_t counts_calls;
   std::int32_t counters_id;  // of the shared memory for that
   char collector_folder[kMaxFolder];
+  TraceSettings tracing;
+  std::uint64_t toggle_signal;  // 0 for none
 };
 
 struct alignas(kBlockSize) ArenaHeader {
@@ -38,6 +53,7 @@ struct alignas(kBlockSize) ArenaHeader {
   // A robust futex: the recorder's thread id, which the kernel clears if the recorder dies.
   std::atomic<std::uint32_t> recorder;
   std::atomic<std::uint32_t> lost_samples;
+  PauseSwitch pause_switch;
   // A futex that the recorder sleeps on.
   alignas(64) std::atomic<std::uint32_t> doorbell;
   // The source of stream, image and claim numbers. Zero is none of them.

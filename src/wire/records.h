@@ -23,6 +23,18 @@ enum class Kind : std::uint16_t {
   kLaunchFailed,
   kCallCounter,
   kSideStream,
+  kPause,
+  kMark,
+  // These are in trace_records.h.
+  kTraceStart,
+  kTraceGap,
+  kAllocation,
+  kRelease,
+  kUnmapping,
+  kReleaseFailed,
+  kCallStart,
+  kCallEnd,
+  kDescriptorName,
 };
 
 struct alignas(8) Header {
@@ -144,6 +156,7 @@ struct Sample {
   std::uint32_t slot;
   std::uint16_t cpu;
   Source source;
+  std::uint8_t is_tracing;  // the thread was at work for --heap or the like
 };
 
 // Process `pid` is about to run another program, or has been started with one. Unless there is an
@@ -182,9 +195,23 @@ struct SideStream {
 };
 static_assert(sizeof(CallCounter) == 40 && sizeof(SideStream) == 24);
 
+// The sender has changed the arena's PauseSwitch.
+struct Pause {
+  static constexpr Kind kKind = Kind::kPause;
+  Header header;
+  std::uint8_t is_paused;
+};
+
+// The program has called sonde_mark. Tail: the name.
+struct Mark {
+  static constexpr Kind kKind = Kind::kMark;
+  Header header;
+  std::uint32_t image;
+};
+
 static_assert(sizeof(Header) == 16 && sizeof(ImageStart) == 40 && sizeof(ThreadStart) == 56 &&
               sizeof(ThreadEnd) == 48 && sizeof(Module) == 72 && sizeof(ModuleBytes) == 24 &&
               sizeof(StackFrames) == 24 && sizeof(Sample) == 48 && sizeof(Launch) == 40 &&
-              sizeof(LaunchFailed) == 24);
+              sizeof(LaunchFailed) == 24 && sizeof(Pause) == 24 && sizeof(Mark) == 24);
 
 }  // namespace sonde::wire

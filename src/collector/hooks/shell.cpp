@@ -8,6 +8,7 @@
 
 #include "collector/hooks/hook.h"
 #include "collector/launch.h"
+#include "collector/tracing.h"
 #include "inject/text.h"
 
 SONDE_NEXT(system)
@@ -59,7 +60,10 @@ class ShellCommand {
 
 }  // namespace
 
-SONDE_HOOK int system(const char* command) { return next_system()(ShellCommand(command).text()); }
+SONDE_HOOK int system(const char* command) {
+  const ShellCommand shell(command);
+  return as_traced_wait([&] { return next_system()(shell.text()); });
+}
 
 SONDE_HOOK FILE* popen(const char* command, const char* mode) {
   return next_popen()(ShellCommand(command).text(), mode);

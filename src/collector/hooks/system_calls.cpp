@@ -1,6 +1,7 @@
 // syscall and prctl, through which a program can do behind libc's back what the other hooks watch.
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <linux/sched.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -9,10 +10,12 @@
 #include <array>
 #include <cstdarg>
 
+#include "collector/control.h"
 #include "collector/hooks/hook.h"
 #include "collector/launch.h"
 #include "collector/sandbox.h"
 #include "collector/session.h"
+#include "collector/tracing.h"
 
 SONDE_NEXT(prctl)
 
@@ -65,6 +68,13 @@ void watch_prctl(long option, long mode, long filter) {
   if (mode == SECCOMP_MODE_FILTER && filter) prepare_for_sandbox(pointer<sock_fprog>(filter));
 }
 
+// The C++ library's futures and atomic waits sleep here, and so do Rust's locks.
+long call_futex(const Arguments& arguments) {
+  const long command = arguments[1] & FUTEX_CMD_MASK;
+  const auto real = [&] { return call(SYS_futex, arguments); };
+  return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET ? as_traced_wait(real) : real();
+}
+
 long watched_call(long number, const Arguments& a) {
   switch (number) {
     case SYS_execve:
@@ -79,6 +89,8 @@ long watched_call(long number, const Arguments& a) {
       return copy_process(number, a, a[0] ? pointer<clone_args>(a[0])->flags : 0);
     case SYS_rt_sigaction:
       return keep_sample_signal(a);
+    case SYS_futex:
+      return call_futex(a);
     case SYS_exit_group:
       note_process_end();
       break;
@@ -114,6 +126,7 @@ SONDE_HOOK int prctl(int option, ...) noexcept {
   va_start(list, option);
   const Arguments a = take_arguments(list);
   va_end(list);
+  if (obey_request(option, a[0], a[1])) return 0;
   watch_prctl(option, a[0], a[1]);
   return next_prctl()(option, a[0], a[1], a[2], a[3]);
 }

@@ -16,6 +16,7 @@ namespace sonde::record {
 namespace {
 
 constexpr std::size_t kLargestModuleBytes = 1 << 20;
+constexpr std::size_t kMaxMarks = 1'000'000;
 
 std::string to_hex(std::span<const std::uint8_t> bytes) {
   std::string text;
@@ -65,6 +66,15 @@ void Decoder::decode(const RawRecord& record, std::int64_t now_ns) {
       break;
     case wire::Kind::kLaunchFailed:
       is_sound = unpack<wire::LaunchFailed>(record);
+      break;
+    case wire::Kind::kPause:
+      is_sound = unpack<wire::Pause>(record);
+      break;
+    case wire::Kind::kMark:
+      is_sound = unpack<wire::Mark>(record);
+      break;
+    default:
+      is_sound = to_.tracing.decode(record, time_ns_);
       break;
   }
   found_damage_ |= !is_sound;
@@ -122,6 +132,26 @@ bool Decoder::take(const wire::Launch& record, std::string_view tail) {
 
 bool Decoder::take(const wire::LaunchFailed& record, std::string_view /*tail*/) {
   to_.launches.note_failure(record.pid);
+  return true;
+}
+
+bool Decoder::take(const wire::Pause& record, std::string_view /*tail*/) {
+  to_.recording.pauses().note(time_ns_, record.is_paused != 0);
+  return true;
+}
+
+bool Decoder::take(const wire::Mark& record, std::string_view tail) {
+  const auto image = to_.tasks.images().find(record.image);
+  if (image == to_.tasks.images().end()) return false;
+  Table<model::Mark>& marks = to_.recording.profile().marks;
+  if (marks.size() < kMaxMarks) {
+    to_.tracing.note_mark(image->second, time_ns_);
+    marks.add({image->second.process, time_ns_, std::string(tail)});
+  } else {
+    to_.recording.warn(
+        {"The program set more than a million marks, and the later ones were left out.",
+         "Mark longer phases."});
+  }
   return true;
 }
 
@@ -193,10 +223,15 @@ bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, Stream
   const auto cpu_ns = static_cast<std::int64_t>(record.cpu_ns);
   to_.recording.note_activity(stream.thread, time_ns_);
   to_.weigher.read_clock(stream.thread, cpu_ns, static_cast<std::int64_t>(record.system_ns));
+  model::StackId stack = stream.slots[record.slot];
+  if (record.is_tracing) {
+    model::Builder& builder = to_.recording.builder();
+    stack = builder.stack(stack, builder.marker(model::Marker::kTracing));
+  }
   const auto add = [&](std::uint64_t estimate_ns, bool is_system) {
-    to_.weigher.add({{stream.slots[record.slot], stream.thread, time_ns_,
-                      static_cast<std::int64_t>(estimate_ns), record.cpu},
-                     is_system});
+    to_.weigher.add(
+        {{stack, stream.thread, time_ns_, static_cast<std::int64_t>(estimate_ns), record.cpu},
+         is_system});
   };
 
   if (record.source == wire::Sample::kTick) {

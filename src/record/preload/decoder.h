@@ -4,6 +4,7 @@
 #include "record/preload/call_counters.h"
 #include "record/preload/launch_ledger.h"
 #include "record/preload/tasks.h"
+#include "record/preload/tracing/tracing.h"
 
 namespace sonde::record {
 
@@ -17,6 +18,7 @@ class Decoder {
     TaskClocks& clocks;
     LaunchLedger& launches;
     std::optional<CallCounters>& calls;
+    Tracing& tracing;
   };
 
   Decoder(const Targets& targets, std::int64_t period_ns) : to_(targets), period_ns_(period_ns) {}
@@ -35,6 +37,8 @@ class Decoder {
   bool take(const wire::SideStream& record, std::string_view tail);
   bool take(const wire::Launch& record, std::string_view tail);
   bool take(const wire::LaunchFailed& record, std::string_view tail);
+  bool take(const wire::Pause& record, std::string_view tail);
+  bool take(const wire::Mark& record, std::string_view tail);
   bool take(const wire::ThreadEnd& record, std::string_view tail, StreamState& stream);
   bool take(const wire::Module& record, std::string_view tail, StreamState& stream);
   static bool take(const wire::ModuleBytes& record, std::string_view tail, StreamState& stream);

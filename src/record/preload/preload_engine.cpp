@@ -23,9 +23,9 @@ constexpr std::int64_t kPollInterval = 50 * kMillisecond;
 // The folder of the collectors, by a path that LD_PRELOAD can hold.
 class CollectorFolder {
  public:
-  CollectorFolder()
+  explicit CollectorFolder(bool for_tracing)
       : path_(std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-              "lib/sonde") {
+              (for_tracing ? "lib/sonde/tracing" : "lib/sonde")) {
     // The loader splits at spaces and colons, and expands dollar signs.
     if (path_.find_first_of(" :$") == std::string::npos && path_.size() < wire::kMaxFolder) return;
     open_folder_ = Descriptor(open(path_.c_str(), O_PATH | O_CLOEXEC));
@@ -53,12 +53,16 @@ class PreloadEngine final : public Engine {
   PreloadEngine(const Settings& settings, const std::string& program, Recording& recording)
       : recording_(recording),
         name_(base_name(program)),
-        arena_(settings.period_ns(), folder_.path()),
+        folder_(settings.tracing.any()),
+        arena_(settings, folder_.path()),
         clocks_(settings.period_ns()),
         weigher_(recording.builder(), settings.period_ns()),
-        decoder_({recording, tasks_, weigher_, clocks_, launches_, calls_}, settings.period_ns()) {
+        tracing_(settings.tracing, recording, tasks_, weigher_),
+        decoder_({recording, tasks_, weigher_, clocks_, launches_, calls_, tracing_},
+                 settings.period_ns()) {
     recording.run().engine = "preload";
     if (settings.calls) arena_.ask_for_calls(calls_.emplace(recording).id());
+    recording.pauses().share(arena_.arena().header->pause_switch);
     inject::Program found = inject::inspect(AT_FDCWD, program.c_str());
     const inject::Injection injection(found, environ, folder_.path(), arena_.ticket());
     // If there is no such program, exec will say why.
@@ -109,6 +113,7 @@ class PreloadEngine final : public Engine {
     const std::int64_t now = monotonic_ns();
     const std::int64_t now_in_profile = recording_.since_start(now);
     reader_.read(now, [&](const RawRecord& record) { decoder_.decode(record, now_in_profile); });
+    tracing_.catch_up(now_in_profile);
   }
 
   // The tick is a fair sampler only for threads whose running does not depend on it.
@@ -130,6 +135,7 @@ class PreloadEngine final : public Engine {
     tasks_.survey(recording_.since_start(monotonic_ns()));
     weigher_.settle(is_last);
     if (calls_) calls_->read(tasks_, is_last);
+    tracing_.flush(is_last);
     model::Run& run = recording_.run();
     run.clock = clocks_.is_refused() ? "CPU timers" : "task clock";
     run.audit.kernel_cpu_ns = tasks_.surveyed_cpu_ns();
@@ -153,6 +159,7 @@ class PreloadEngine final : public Engine {
   LaunchLedger launches_;
   std::optional<CallCounters> calls_;
   Tasks tasks_{recording_, weigher_, clocks_};
+  Tracing tracing_;
   Decoder decoder_;
   std::vector<char> environment_memory_;
   char* const* environment_ = environ;
@@ -162,7 +169,7 @@ class PreloadEngine final : public Engine {
 }  // namespace
 
 wire::Obstacle preload_obstacle(const std::string& program) {
-  const CollectorFolder folder;
+  const CollectorFolder folder(false);
   return inject::Injection(inject::inspect(AT_FDCWD, program.c_str()), environ, folder.path(), {})
       .obstacle();
 }

@@ -41,10 +41,12 @@ void* make_shared_memory(std::size_t size, int& id) {
   return memory;
 }
 
-SharedArena::SharedArena(std::int64_t period_ns, const std::string& collector_folder) {
+SharedArena::SharedArena(const Settings& settings, const std::string& collector_folder) {
   settings_ = {.version = wire::kVersion,
                .block_count = block_count(),
-               .period_ns = static_cast<std::uint64_t>(period_ns)};
+               .period_ns = static_cast<std::uint64_t>(settings.period_ns()),
+               .tracing = settings.tracing,
+               .toggle_signal = static_cast<std::uint64_t>(settings.toggle_signal)};
   collector_folder.copy(settings_.collector_folder, wire::kMaxFolder - 1);
   if (getrandom(&settings_.token, sizeof settings_.token, 0) < 0) settings_.token = monotonic_ns();
   struct stat pid_namespace{};

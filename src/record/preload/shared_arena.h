@@ -6,6 +6,7 @@
 #include <string>
 
 #include "inject/environment.h"
+#include "record/settings.h"
 #include "wire/arena.h"
 
 namespace sonde::record {
@@ -17,7 +18,7 @@ void* make_shared_memory(std::size_t size, int& id);
 // no descriptor and no path, and which the kernel frees when the last process lets go of it.
 class SharedArena {
  public:
-  SharedArena(std::int64_t period_ns, const std::string& collector_folder);
+  SharedArena(const Settings& settings, const std::string& collector_folder);
   SharedArena(const SharedArena&) = delete;
   ~SharedArena();
 

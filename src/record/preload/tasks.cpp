@@ -103,12 +103,39 @@ void Tasks::begin_side_stream(std::uint32_t stream, std::uint32_t image_number) 
   image->streams.push_back(stream);
 }
 
+StreamState* Tasks::join_thread(std::uint32_t stream, std::uint32_t image_number, std::uint32_t tid,
+                                std::int64_t time_ns) {
+  Image* image = find_in(images_, image_number);
+  if (!image) return nullptr;
+  StreamState& state = streams_[stream];
+  if (!state.image) image->streams.push_back(stream);
+  if (state.image && state.image != image) return nullptr;
+  state.image = image;
+  state.thread = find_or_add_thread(*image, tid, time_ns);
+  return &state;
+}
+
+// A thread still frees memory after its end, and those that libc starts for itself never begin.
+model::ThreadId Tasks::find_or_add_thread(const Image& image, std::uint32_t tid,
+                                          std::int64_t time_ns) {
+  if (const auto live = image.live_threads.find(tid); live != image.live_threads.end())
+    return live->second;
+  Table<model::Thread>& threads = recording_.profile().threads;
+  for (std::size_t index = threads.size(); index-- > 0;) {
+    const model::ThreadId id(index);
+    if (threads[id].tid == tid && threads[id].process == image.process) return id;
+  }
+  return threads.add(
+      {image.process, tid, recording_.profile().processes[image.process].name, time_ns, time_ns});
+}
+
 void Tasks::end_thread(StreamState& stream, const wire::ThreadEnd& record, std::int64_t time_ns) {
   model::Thread& row = recording_.profile().threads[stream.thread];
   row.name = name_in(record.name);
   recording_.note_activity(stream.thread, time_ns);
   weigher_.read_clock(stream.thread, static_cast<std::int64_t>(record.cpu_ns));
   if (record.ends_process) {
+    stream.image->is_exiting = true;
     // Destructors may follow, so the threads stay.
     for (const auto& [tid, thread] : stream.image->live_threads) {
       recording_.note_activity(thread, time_ns);

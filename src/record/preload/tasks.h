@@ -20,6 +20,7 @@ struct Image {
   bool is_forked = false;
   bool is_reachable = false;  // whether its pid is one that the recorder can use
   bool is_over = false;
+  bool is_exiting = false;
   FrameDecoder frames;
   std::unordered_map<std::uint32_t, model::ThreadId> live_threads;  // by tid
   std::vector<std::uint32_t> streams;
@@ -46,10 +47,15 @@ class Tasks {
   StreamState* find_stream(std::uint32_t stream);
   // The image that a process has now, or null.
   Image* find_process(std::uint32_t pid);
+  // By number. Those that are over stay until their records have been read.
+  const std::unordered_map<std::uint32_t, Image>& images() const { return images_; }
 
   void begin_image(const wire::ImageStart& record, std::string_view command, std::int64_t time_ns);
   void begin_thread(std::uint32_t stream, const wire::ThreadStart& record, std::int64_t time_ns);
   void begin_side_stream(std::uint32_t stream, std::uint32_t image_number);
+  // Gives a thread another stream. Null if the image is not that of the stream's earlier threads.
+  StreamState* join_thread(std::uint32_t stream, std::uint32_t image, std::uint32_t tid,
+                           std::int64_t time_ns);
   void end_thread(StreamState& stream, const wire::ThreadEnd& record, std::int64_t time_ns);
   void note_exec(const wire::Launch& record, std::int64_t time_ns);
   // The process gets no more signals from the recorder.
@@ -74,6 +80,7 @@ class Tasks {
     std::int64_t cpu_at_exec_ns = 0;  // of the thread that last called exec
   };
 
+  model::ThreadId find_or_add_thread(const Image& image, std::uint32_t tid, std::int64_t time_ns);
   void end_image(Image& image, std::int64_t time_ns);
   void refresh_names(const Image& image);
 

@@ -29,6 +29,11 @@ class Weigher {
   void read_clock(model::ThreadId thread, std::int64_t cpu_ns, std::int64_t system_ns = 0);
   void add(const Estimate& estimate);
 
+  // What the thread's clock has shown since begin().
+  std::int64_t cpu_ns(model::ThreadId thread) const {
+    return accounts_.holds(thread) ? accounts_[thread].lifetime_ns : 0;
+  }
+
   // Moves the samples so far into the profile. A small rest waits for later samples unless this is
   // the last time.
   void settle(bool is_last);

@@ -1,0 +1,147 @@
+#include "cli/tracing_options.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <csignal>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "record/engine_choice.h"
+
+namespace sonde::cli {
+namespace {
+
+constexpr std::string_view kDefaultHeapSample = "512K";
+constexpr std::uint64_t kLargestHeapSample = 1 << 30;
+constexpr double kLongestDelay = 365 * 24 * 3600;
+
+std::string upper_case(std::string_view text) {
+  std::string result(trim(text));
+  for (char& letter : result)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+// Takes the leading digits from `text`.
+std::optional<std::uint32_t> take_number(std::string_view& text) {
+  std::uint32_t number = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  text = {stop, text.end()};
+  return error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+std::uint32_t parse_heap_sample(const std::string& given) {
+  constexpr std::array<std::pair<std::string_view, unsigned>, 11> kShifts = {{{"", 0},
+                                                                              {"B", 0},
+                                                                              {"K", 10},
+                                                                              {"KB", 10},
+                                                                              {"KIB", 10},
+                                                                              {"M", 20},
+                                                                              {"MB", 20},
+                                                                              {"MIB", 20},
+                                                                              {"G", 30},
+                                                                              {"GB", 30},
+                                                                              {"GIB", 30}}};
+  const std::string text = upper_case(given);
+  std::string_view unit = text;
+  const std::uint64_t number = take_number(unit).value_or(0);
+  for (const auto& [name, shift] : kShifts) {
+    if (trim(unit) == name && number != 0 && number << shift <= kLargestHeapSample)
+      return number << shift;
+  }
+  throw UsageError("--heap-sample takes a size from 1 to 1G, such as 4096 or 512K, not '{}'",
+                   given);
+}
+
+// By number, or as `kill -l` names it. 0 if there is no such signal.
+int find_signal(std::string_view name) {
+  if (name.starts_with("SIG")) name.remove_prefix(std::strlen("SIG"));
+  for (int signal = 1; signal <= SIGRTMAX; ++signal) {
+    const char* known = sigabbrev_np(signal);
+    if (name == std::to_string(signal) || (known && name == known) ||
+        (signal >= SIGRTMIN && name == fmt::format("RTMIN+{}", signal - SIGRTMIN))) {
+      return signal;
+    }
+  }
+  return name == "RTMIN" ? SIGRTMIN : 0;
+}
+
+// The others cannot be caught, or mean something that a program must not miss.
+int parse_toggle_signal(const std::string& given) {
+  constexpr std::array kFree = {SIGUSR1, SIGUSR2,   SIGHUP,  SIGINT,   SIGQUIT, SIGALRM,
+                                SIGURG,  SIGVTALRM, SIGPROF, SIGWINCH, SIGPWR};
+  const int signal = find_signal(upper_case(given));
+  if (signal >= SIGRTMIN || std::ranges::count(kFree, signal) > 0) return signal;
+  throw UsageError(
+      "--toggle-signal takes a signal that the program can spare, such as USR1, USR2 or RTMIN+1, "
+      "not '{}'",
+      given);
+}
+
+void refuse_kernel_engine(const record::Settings& settings) {
+  std::string_view culprit;
+  if (settings.engine == record::EngineChoice::kKernel) culprit = "--engine kernel";
+  if (!settings.counters.empty()) culprit = "--counter";
+  if (settings.pid) culprit = "--pid";
+  if (culprit.empty() || !settings.tracing.any()) return;
+  throw UsageError(
+      "{} cannot go with {}: tracing needs a library preloaded into the program, and the kernel "
+      "engine preloads none; make two recordings",
+      record::tracing_options(settings), culprit);
+}
+
+bool starts_like_number(std::string_view word) {
+  if (word.starts_with('-')) word.remove_prefix(1);
+  return !word.empty() && std::isdigit(static_cast<unsigned char>(word.front()));
+}
+
+}  // namespace
+
+TracingOptions::TracingOptions(Options& options) {
+  options.heading("Tracing, beside the CPU samples");
+  options.flag("--heap", tracing_.heap, "Every allocation, with leaks and the peak");
+  options.text("--heap-sample", "[BYTES]", heap_sample_,
+               fmt::format("The same from one allocation in so many bytes (default: {})",
+                           kDefaultHeapSample));
+  options.flag("--locks", tracing_.locks, "Waiting for locks and for other threads");
+  options.flag("--io", tracing_.io, "Reading and writing, by file and socket");
+  options.flag("--wall", tracing_.wall, "Each thread's elapsed time, running or blocked");
+  options.heading("Pausing");
+  options.flag("--paused", starts_paused_,
+               "Record nothing until sonde_resume() or the toggle signal");
+  options.number("--delay", "SECONDS", 0, kLongestDelay, delay_seconds_,
+                 "Record nothing for this long");
+  options.text("--toggle-signal", "SIG", toggle_signal_,
+               "Pause or resume when sonde or the program gets this signal");
+  options.heading("Options");
+}
+
+Arguments TracingOptions::complete(Arguments arguments) {
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (*word == "--heap-sample" && (word + 1 == arguments.end() || !starts_like_number(word[1]))) {
+      *word += fmt::format("={}", kDefaultHeapSample);
+    }
+  }
+  return arguments;
+}
+
+void TracingOptions::apply(record::Settings& settings) const {
+  settings.tracing = tracing_;
+  if (!heap_sample_.empty()) {
+    settings.tracing.heap = true;
+    settings.tracing.heap_sample_bytes = parse_heap_sample(heap_sample_);
+  }
+  refuse_kernel_engine(settings);
+  settings.starts_paused = starts_paused_;
+  settings.delay_seconds = delay_seconds_;
+  if (!toggle_signal_.empty()) settings.toggle_signal = parse_toggle_signal(toggle_signal_);
+  if (delay_seconds_ && settings.duration_seconds &&
+      *settings.duration_seconds <= *delay_seconds_) {
+    throw UsageError(
+        "--duration counts from the program's start, so it must be longer than --delay");
+  }
+}
+
+}  // namespace sonde::cli

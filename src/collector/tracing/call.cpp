@@ -1,0 +1,57 @@
+#include "collector/tracing/call.h"
+
+#include "collector/tracing.h"
+#include "collector/tracing/descriptors.h"
+#include "collector/tracing/tracer.h"
+
+namespace sonde::collector {
+namespace {
+
+std::uint64_t cpu_clock() { return traces_waits() ? read_cpu_clock(kThreadCpu) : 0; }
+
+bool needs_name(int descriptor) {
+  return descriptor != wire::kNoDescriptor && session.settings.tracing.io;
+}
+
+}  // namespace
+
+bool begin_call(const void* token, const CallSubject& subject) {
+  TracerLease tracer;
+  if (!tracer) return false;
+  if (needs_name(subject.descriptor) && !name_descriptor(tracer, subject.descriptor)) return false;
+  const std::uint32_t slot = tracer.capture_stack();
+  const std::uint64_t lock = subject.lock ? tracer.locate(subject.lock).bits() : 0;
+  tracer.send(wire::CallStart{.token = reinterpret_cast<std::uintptr_t>(token),
+                              .cpu_ns = cpu_clock(),
+                              .lock = lock,
+                              .slot = slot,
+                              .descriptor = subject.descriptor,
+                              .activity = subject.activity});
+  return true;
+}
+
+void end_call(const void* token, const CallEffect& effect) {
+  TracerLease tracer;
+  if (!tracer) return;
+  if (needs_name(effect.renamed)) {
+    forget_descriptor(effect.renamed);
+    name_descriptor(tracer, effect.renamed);
+  }
+  if (needs_name(effect.source)) name_descriptor(tracer, effect.source);
+  tracer.send(wire::CallEnd{.token = reinterpret_cast<std::uintptr_t>(token),
+                            .cpu_ns = cpu_clock(),
+                            .bytes_read = effect.bytes_read,
+                            .bytes_written = effect.bytes_written,
+                            .renamed = effect.renamed,
+                            .source = effect.source});
+}
+
+void begin_traced_wait(const void* token) {
+  if (traces_waits()) begin_call(token, {wire::Activity::kOtherWait});
+}
+
+void end_traced_wait(const void* token) {
+  if (traces_waits()) end_call(token);
+}
+
+}  // namespace sonde::collector

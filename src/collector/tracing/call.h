@@ -1,0 +1,49 @@
+#pragma once
+
+// Tracing a call that may block. The recorder hears of it before it begins, so that it also knows
+// of the waits that never end. All of this is safe in a signal handler.
+
+#include <cstdint>
+
+#include "collector/session.h"
+#include "wire/trace_records.h"
+
+namespace sonde::collector {
+
+struct CallSubject {
+  wire::Activity activity;
+  const void* lock = nullptr;
+  int descriptor = wire::kNoDescriptor;
+};
+
+// The fields of wire::CallEnd.
+struct CallEffect {
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_written = 0;
+  int renamed = wire::kNoDescriptor;
+  int source = wire::kNoDescriptor;
+};
+
+inline bool traces_waits() { return session.settings.tracing.wall; }
+inline bool traces_locks() { return session.settings.tracing.locks || traces_waits(); }
+inline bool traces_io() { return session.settings.tracing.io || traces_waits(); }
+
+// `token` is an address in the caller's frame. False if the call is not traced after all.
+bool begin_call(const void* token, const CallSubject& subject);
+void end_call(const void* token, const CallEffect& effect = {});
+
+// `effect_of(result)` gives the CallEffect.
+template <typename Call, typename EffectOf>
+auto trace_call(const CallSubject& subject, Call call, EffectOf effect_of) {
+  if (!begin_call(&subject, subject)) return call();
+  const auto result = call();
+  end_call(&subject, effect_of(result));
+  return result;
+}
+
+template <typename Call>
+auto trace_call(const CallSubject& subject, Call call) {
+  return trace_call(subject, call, [](auto /*result*/) { return CallEffect(); });
+}
+
+}  // namespace sonde::collector

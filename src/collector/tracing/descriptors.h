@@ -1,0 +1,17 @@
+#pragma once
+
+// Tells the recorder what descriptors stand for. Many ways to open and close one pass no hook, so
+// each use asks the kernel which file it is. Safe in a signal handler.
+
+namespace sonde::collector {
+
+class TracerLease;
+
+// Sends its name, unless the recorder has it. False if it is not open.
+bool name_descriptor(TracerLease& tracer, int descriptor);
+
+// For when its name may change and its inode not: a socket connects, or a new file takes the inode
+// of one that was deleted.
+void forget_descriptor(int descriptor);
+
+}  // namespace sonde::collector

@@ -1,0 +1,113 @@
+// Opening, reading, writing, syncing and closing descriptors.
+
+#include <fcntl.h>
+#include <sys/types.h>
+
+#include <cstdarg>
+
+#include "collector/tracing/io.h"
+#include "collector/tracing/replace.h"
+
+namespace sonde::collector {
+namespace {
+
+using std::size_t;
+using Offset = long;
+using Offset64 = std::int64_t;
+
+ssize_t reading(auto next, int descriptor, auto... rest) {
+  return trace_reading(descriptor, [&] { return next(descriptor, rest...); });
+}
+
+ssize_t writing(auto next, int descriptor, auto... rest) {
+  return trace_writing(descriptor, [&] { return next(descriptor, rest...); });
+}
+
+int syncing(auto next, int descriptor, auto... rest) {
+  return trace_io(descriptor, [&] { return next(descriptor, rest...); });
+}
+
+int closing(auto next, int descriptor) {
+  return trace_closing(descriptor, [&] { return next(descriptor); });
+}
+
+int opening(auto next, auto... arguments) {
+  return trace_io(
+      wire::kNoDescriptor, [&] { return next(arguments...); },
+      [](int descriptor) { return CallEffect{.renamed = descriptor}; });
+}
+
+// Its time goes to the descriptor that it writes to.
+ssize_t copying(int from, int to, auto call) {
+  return trace_io(to, call, [&](ssize_t result) {
+    return CallEffect{
+        .bytes_read = bytes_in(result), .bytes_written = bytes_in(result), .source = from};
+  });
+}
+
+ssize_t sending_file(auto next, int to, int from, auto... rest) {
+  return copying(from, to, [&] { return next(to, from, rest...); });
+}
+
+ssize_t splicing(auto next, int from, Opaque from_offset, int to, auto... rest) {
+  return copying(from, to, [&] { return next(from, from_offset, to, rest...); });
+}
+
+mode_t take_mode(int flags, va_list rest) {
+  return (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+}
+
+}  // namespace
+
+#define SONDE_OPEN(name, parameters, ...)                    \
+  SONDE_REPLACE(name, int, parameters) {                     \
+    va_list rest;                                            \
+    va_start(rest, flags);                                   \
+    const mode_t mode = take_mode(flags, rest);              \
+    va_end(rest);                                            \
+    return opening(next_##name(), __VA_ARGS__, flags, mode); \
+  }
+SONDE_OPEN(open, (Opaque path, int flags, ...), path)
+SONDE_OPEN(open64, (Opaque path, int flags, ...), path)
+SONDE_OPEN(openat, (int folder, Opaque path, int flags, ...), folder, path)
+SONDE_OPEN(openat64, (int folder, Opaque path, int flags, ...), folder, path)
+SONDE_WRAP(__open_2, opening, int, Opaque, int)
+SONDE_WRAP(__open64_2, opening, int, Opaque, int)
+SONDE_WRAP(__openat_2, opening, int, int, Opaque, int)
+SONDE_WRAP(__openat64_2, opening, int, int, Opaque, int)
+SONDE_WRAP(creat, opening, int, Opaque, mode_t)
+SONDE_WRAP(creat64, opening, int, Opaque, mode_t)
+SONDE_WRAP(close, closing, int, int)
+
+SONDE_WRAP(read, reading, ssize_t, int, Opaque, size_t)
+SONDE_WRAP(__read_chk, reading, ssize_t, int, Opaque, size_t, size_t)
+SONDE_WRAP(pread, reading, ssize_t, int, Opaque, size_t, Offset)
+SONDE_WRAP(pread64, reading, ssize_t, int, Opaque, size_t, Offset64)
+SONDE_WRAP(__pread_chk, reading, ssize_t, int, Opaque, size_t, Offset, size_t)
+SONDE_WRAP(__pread64_chk, reading, ssize_t, int, Opaque, size_t, Offset64, size_t)
+SONDE_WRAP(readv, reading, ssize_t, int, Opaque, int)
+SONDE_WRAP(preadv, reading, ssize_t, int, Opaque, int, Offset)
+SONDE_WRAP(preadv64, reading, ssize_t, int, Opaque, int, Offset64)
+SONDE_WRAP(preadv2, reading, ssize_t, int, Opaque, int, Offset, int)
+SONDE_WRAP(preadv64v2, reading, ssize_t, int, Opaque, int, Offset64, int)
+
+SONDE_WRAP(write, writing, ssize_t, int, Opaque, size_t)
+SONDE_WRAP(pwrite, writing, ssize_t, int, Opaque, size_t, Offset)
+SONDE_WRAP(pwrite64, writing, ssize_t, int, Opaque, size_t, Offset64)
+SONDE_WRAP(writev, writing, ssize_t, int, Opaque, int)
+SONDE_WRAP(pwritev, writing, ssize_t, int, Opaque, int, Offset)
+SONDE_WRAP(pwritev64, writing, ssize_t, int, Opaque, int, Offset64)
+SONDE_WRAP(pwritev2, writing, ssize_t, int, Opaque, int, Offset, int)
+SONDE_WRAP(pwritev64v2, writing, ssize_t, int, Opaque, int, Offset64, int)
+
+SONDE_WRAP(sendfile, sending_file, ssize_t, int, int, Opaque, size_t)
+SONDE_WRAP(sendfile64, sending_file, ssize_t, int, int, Opaque, size_t)
+SONDE_WRAP(splice, splicing, ssize_t, int, Opaque, int, Opaque, size_t, unsigned)
+SONDE_WRAP(copy_file_range, splicing, ssize_t, int, Opaque, int, Opaque, size_t, unsigned)
+
+SONDE_WRAP(fsync, syncing, int, int)
+SONDE_WRAP(fdatasync, syncing, int, int)
+SONDE_WRAP(syncfs, syncing, int, int)
+SONDE_WRAP(sync_file_range, syncing, int, int, Offset64, Offset64, unsigned)
+
+}  // namespace sonde::collector

@@ -1,0 +1,49 @@
+#include "collector/tracing/heap.h"
+
+#include <pthread.h>
+
+#include "collector/tracing/definitions.h"
+#include "collector/tracing/start.h"
+#include "collector/tracing/tracer.h"
+
+namespace sonde::collector {
+namespace heap {
+
+Mode mode = Mode::kOff;
+std::uint32_t sample_bytes = 0;
+constinit SampledBlocks sampled_blocks;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState thread_state{};
+
+std::uint64_t draw_seed() {
+  return unwind::extend_hash(now(), reinterpret_cast<std::uintptr_t>(&thread_state));
+}
+
+void record_allocation(const void* block, std::size_t size) {
+  if (!block || block == thread_state.last_block || is_paused()) return;
+  TracerLease tracer;
+  if (!tracer) return;
+  if (mode == Mode::kSampled) sampled_blocks.add(block);
+  thread_state.last_block = block;
+  tracer.send(wire::Allocation{.address = reinterpret_cast<std::uintptr_t>(block),
+                               .size = size,
+                               .slot = tracer.capture_stack()});
+}
+
+bool record_release(const void* block) {
+  if (mode == Mode::kSampled && !sampled_blocks.remove(block)) return false;
+  send_traced(wire::Release{.address = reinterpret_cast<std::uintptr_t>(block),
+                            .is_temporary = block == thread_state.last_block});
+  return true;
+}
+
+}  // namespace heap
+
+void start_heap_tracing() {
+  heap::sample_bytes = session.settings.tracing.heap_sample_bytes;
+  heap::mode = heap::sample_bytes != 0 ? heap::Mode::kSampled : heap::Mode::kExact;
+  // Or the children of one parent would all pick alike.
+  pthread_atfork(nullptr, nullptr, [] { heap::thread_state.random = 0; });
+  if (is_defined_ahead("malloc")) send_traced(wire::TraceGap{.cause = wire::TraceGap::kOwnMalloc});
+}
+
+}  // namespace sonde::collector

@@ -1,0 +1,84 @@
+// malloc and its family.
+
+#include <cstddef>
+
+#include "collector/tracing/heap.h"
+#include "collector/tracing/replace.h"
+#include "collector/tracing/tracer.h"
+
+namespace sonde::collector {
+namespace {
+
+using std::size_t;
+
+bool picks_outside_new(size_t size) {
+  if (heap::thread_state.is_in_new) [[unlikely]] {
+    heap::thread_state.is_in_new = false;
+    return false;
+  }
+  return heap::picks(size);
+}
+
+// Apart from its caller, so that an allocation that is not picked needs no stack frame.
+template <typename Next, typename... Arguments>
+[[gnu::noinline]] void* allocate_and_record(size_t size, Next next, Arguments... arguments) {
+  void* block = next(arguments...);
+  heap::record_allocation(block, size);
+  return block;
+}
+
+template <typename Next, typename... Arguments>
+void* allocate(size_t size, Next next, Arguments... arguments) {
+  if (picks_outside_new(size)) return allocate_and_record(size, next, arguments...);
+  return next(arguments...);
+}
+
+void* allocate_plain(auto next, size_t size) { return allocate(size, next, size); }
+
+void* allocate_aligned(auto next, size_t alignment, size_t size) {
+  return allocate(size, next, alignment, size);
+}
+
+// If the product overflows, the call fails.
+void* allocate_array(auto next, size_t count, size_t size) {
+  return allocate(count * size, next, count, size);
+}
+
+[[gnu::noinline]] void record_and_free(void (*next)(void*), void* block) {
+  heap::record_release(block);
+  next(block);
+}
+
+}  // namespace
+
+SONDE_WRAP(malloc, allocate_plain, void*, size_t)
+SONDE_WRAP(valloc, allocate_plain, void*, size_t)
+SONDE_WRAP(pvalloc, allocate_plain, void*, size_t)
+SONDE_WRAP(calloc, allocate_array, void*, size_t, size_t)
+SONDE_WRAP(memalign, allocate_aligned, void*, size_t, size_t)
+SONDE_WRAP(aligned_alloc, allocate_aligned, void*, size_t, size_t)
+
+SONDE_REPLACE(posix_memalign, int, (void** block, size_t alignment, size_t size)) {
+  const bool is_picked = picks_outside_new(size);
+  const int error = next_posix_memalign()(block, alignment, size);
+  if (is_picked && error == 0) heap::record_allocation(*block, size);
+  return error;
+}
+
+SONDE_REPLACE(free, void, (void* block)) {
+  if (heap::may_be_known(block)) return record_and_free(next_free(), block);
+  next_free()(block);
+}
+
+// It counts as a release and an allocation. glibc's reallocarray calls it too.
+SONDE_REPLACE(realloc, void*, (void* old, size_t size)) {
+  const bool was_known = heap::may_be_known(old) && heap::record_release(old);
+  void* block = allocate(size, next_realloc(), old, size);
+  if (was_known && !block && size != 0) {
+    if (heap::mode == heap::Mode::kSampled) heap::sampled_blocks.add(old);
+    send_traced(wire::ReleaseFailed{});
+  }
+  return block;
+}
+
+}  // namespace sonde::collector

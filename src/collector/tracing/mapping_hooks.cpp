@@ -1,0 +1,97 @@
+// The program's own anonymous mappings. Those of the allocator are left out, since the blocks in
+// them count. glibc's allocator never calls these; the others are known by their return address.
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include <cstdarg>
+
+#include "collector/tracing/definitions.h"
+#include "collector/tracing/replace.h"
+#include "collector/tracing/start.h"
+#include "collector/tracing/tracer.h"
+
+namespace sonde::collector {
+namespace {
+
+using std::size_t;
+using std::uintptr_t;
+
+bool is_tracing_mappings = false;
+uintptr_t allocator_start = 0;
+uintptr_t allocator_size = 0;
+
+// For the replacement that this is inlined into.
+[[gnu::always_inline]] inline bool is_own_call() {
+  const auto caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+  return is_tracing_mappings && caller - allocator_start >= allocator_size;
+}
+
+void record_mapping(void* address, size_t size, wire::Allocation::Source source) {
+  if (is_paused()) return;
+  TracerLease tracer;
+  if (!tracer) return;
+  tracer.send(wire::Allocation{.address = reinterpret_cast<uintptr_t>(address),
+                               .size = size,
+                               .slot = tracer.capture_stack(),
+                               .source = source});
+}
+
+void record_unmapping(void* address, size_t size) {
+  const std::uint64_t pages = (std::uint64_t{size} + kPageSize - 1) / kPageSize;
+  send_traced(
+      wire::Unmapping{.address = reinterpret_cast<uintptr_t>(address), .size = pages * kPageSize});
+}
+
+[[gnu::always_inline]] inline void* traced_map(auto next, void* wanted, size_t size, int protection,
+                                               int flags, int descriptor, auto offset) {
+  void* address = next(wanted, size, protection, flags, descriptor, offset);
+  if (address == MAP_FAILED || !is_own_call()) return address;
+  if (flags & MAP_FIXED) record_unmapping(address, size);
+  // An inaccessible mapping only reserves addresses.
+  if ((flags & MAP_ANONYMOUS) && protection != PROT_NONE) {
+    record_mapping(address, size, wire::Allocation::kMapping);
+  }
+  return address;
+}
+
+}  // namespace
+
+void start_mapping_tracing() {
+  dl_find_object allocator;
+  if (_dl_find_object(find_next_definition("malloc"), &allocator) == 0) {
+    allocator_start = reinterpret_cast<uintptr_t>(allocator.dlfo_map_start);
+    allocator_size = reinterpret_cast<uintptr_t>(allocator.dlfo_map_end) - allocator_start;
+  }
+  is_tracing_mappings = true;
+}
+
+SONDE_WRAP(mmap, traced_map, void*, void*, size_t, int, int, int, long)
+SONDE_WRAP(mmap64, traced_map, void*, void*, size_t, int, int, int, std::int64_t)
+
+SONDE_REPLACE(munmap, int, (void* address, size_t size)) {
+  if (!is_own_call()) return next_munmap()(address, size);
+  record_unmapping(address, size);
+  const int result = next_munmap()(address, size);
+  if (result != 0) send_traced(wire::ReleaseFailed{});
+  return result;
+}
+
+SONDE_REPLACE(mremap, void*, (void* old, size_t old_size, size_t size, int flags, ...)) {
+  va_list rest;
+  va_start(rest, flags);
+  void* wanted = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void*) : nullptr;
+  va_end(rest);
+  if (!is_own_call()) return next_mremap()(old, old_size, size, flags, wanted);
+
+  record_unmapping(old, old_size);
+  void* address = next_mremap()(old, old_size, size, flags, wanted);
+  if (address == MAP_FAILED) {
+    send_traced(wire::ReleaseFailed{});
+  } else {
+    record_mapping(address, size, wire::Allocation::kRemapping);
+  }
+  return address;
+}
+
+}  // namespace sonde::collector

@@ -1,0 +1,56 @@
+#include "collector/tracing/tracer.h"
+
+#include <atomic>
+
+#include "collector/modules.h"
+
+namespace sonde::collector {
+namespace {
+
+constexpr std::size_t kMaxSpares = 64;
+std::atomic<Tracer*> spares[kMaxSpares];
+
+Tracer* take_spare() {
+  for (std::atomic<Tracer*>& spare : spares) {
+    if (!spare.load(std::memory_order_relaxed)) continue;
+    if (Tracer* tracer = spare.exchange(nullptr)) return tracer;
+  }
+  return static_cast<Tracer*>(map_memory(sizeof(Tracer)));
+}
+
+}  // namespace
+
+void TracerLease::prepare() {
+  if (!tracer_) tracer_ = take_spare();
+  if (!tracer_) {
+    ++session.arena.header->lost_samples;
+    return;
+  }
+  const std::uint32_t tid = thread_ ? thread_->tid : kernel(SYS_gettid);
+  if (tracer_->tid == tid && tracer_->image == session.image) return;
+  tracer_->channel.open();
+  tracer_->image = session.image;
+  tracer_->tid = tid;
+  send(wire::TraceStart{.image = session.image, .tid = tid});
+}
+
+void TracerLease::keep_as_spare() {
+  for (std::atomic<Tracer*>& spare : spares) {
+    Tracer* none = nullptr;
+    if (spare.compare_exchange_strong(none, tracer_)) return;
+  }
+  kernel(SYS_munmap, tracer_, sizeof(Tracer));
+}
+
+unwind::Frame TracerLease::locate(const void* address) {
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  LoadedModule module;
+  if (find_module(number, tracer_->channel.stream(), module) != Lookup::kFound) {
+    return unwind::Frame::outside_modules(number);
+  }
+  return unwind::Frame::in_module(module.code.module, number - module.code.start);
+}
+
+bool TracerLease::wait_for_recorder() { return is_recording() && wait_for_room(0); }
+
+}  // namespace sonde::collector

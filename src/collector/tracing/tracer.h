@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "collector/channel.h"
+#include "collector/session.h"
+#include "collector/thread.h"
+#include "wire/trace_records.h"
+
+namespace sonde::collector {
+
+// The channel of one thread's traced calls. It lives in mapped memory.
+struct Tracer {
+  Channel channel;
+  std::uint32_t image;  // of its last TraceStart
+  std::uint32_t tid;
+  char scratch[wire::kMaxTail<wire::DescriptorName>];
+};
+
+// The sole use of a Tracer, for as long as it takes to write a few records. That is the thread's
+// own one, or a spare for a signal handler that has interrupted it and for a thread that is not
+// sampled. It takes no lock, keeps errno, and is safe in a signal handler.
+//
+// When the arena is full, it waits for as long as the recorder lives.
+class TracerLease {
+ public:
+  TracerLease() {
+    if (!is_recording()) return;
+    if (thread_) {
+      thread_->sampler.set_tracing(true);
+      tracer_ = thread_->tracer.exchange(nullptr);
+      if (tracer_ && tracer_->tid == thread_->tid && tracer_->image == session.image) return;
+    }
+    prepare();
+  }
+  TracerLease(const TracerLease&) = delete;
+  ~TracerLease() {
+    if (thread_) thread_->sampler.set_tracing(false);
+    if (thread_ && !thread_->tracer.load(std::memory_order_relaxed)) {
+      thread_->tracer.store(tracer_, std::memory_order_release);
+    } else if (tracer_) {
+      keep_as_spare();
+    }
+  }
+
+  // Nothing else may be called if this is false.
+  explicit operator bool() const { return tracer_ != nullptr; }
+
+  // The slot of the stack that leads here.
+  [[gnu::always_inline]] std::uint32_t capture_stack() {
+    unwind::Registers registers;
+    machine::capture_registers(registers);
+    while (true) {
+      const std::uint32_t slot =
+          tracer_->channel.capture(registers, thread_ ? thread_->stack : StackBounds());
+      if (slot != Channel::kNoSlot || !wait_for_recorder()) return slot;
+    }
+  }
+
+  // An address of data, by its module if it lies in one.
+  unwind::Frame locate(const void* address);
+
+  // Stamps and writes a record.
+  template <typename Record, typename... Tail>
+  void send(Record record, Tail... tail) {
+    wire::Stream& stream = tracer_->channel.stream();
+    do {
+      record.header.time_ns = now();
+    } while (!stream.write(record, tail...) && wait_for_recorder());
+    if (stream.take_pressure()) wake_recorder();
+  }
+
+  std::span<char> scratch() { return tracer_->scratch; }
+
+ private:
+  void prepare();
+  void keep_as_spare();
+  static bool wait_for_recorder();
+
+  Thread* const thread_ = current_thread;
+  Tracer* tracer_ = nullptr;
+};
+
+template <typename Record>
+void send_traced(const Record& record) {
+  if (TracerLease tracer; tracer) tracer.send(record);
+}
+
+}  // namespace sonde::collector

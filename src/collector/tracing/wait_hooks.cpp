@@ -1,0 +1,68 @@
+// The calls other than locks and I/O in which a thread sleeps, for --wall.
+
+#include <sys/types.h>
+
+#include "collector/tracing/call.h"
+#include "collector/tracing/replace.h"
+
+namespace sonde::collector {
+namespace {
+
+using std::size_t;
+
+auto waiting(auto next, auto... arguments) {
+  if (!traces_waits()) return next(arguments...);
+  return trace_call({wire::Activity::kOtherWait}, [&] { return next(arguments...); });
+}
+
+}  // namespace
+
+SONDE_WRAP(sleep, waiting, unsigned, unsigned)
+SONDE_WRAP(usleep, waiting, int, useconds_t)
+SONDE_WRAP(nanosleep, waiting, int, Opaque, Opaque)
+SONDE_WRAP_32(__nanosleep64, waiting, int, Opaque, Opaque)
+SONDE_WRAP(clock_nanosleep, waiting, int, clockid_t, int, Opaque, Opaque)
+SONDE_WRAP_32(__clock_nanosleep_time64, waiting, int, clockid_t, int, Opaque, Opaque)
+SONDE_WRAP(thrd_sleep, waiting, int, Opaque, Opaque)
+SONDE_WRAP_32(__thrd_sleep64, waiting, int, Opaque, Opaque)
+
+SONDE_WRAP(poll, waiting, int, Opaque, size_t, int)
+SONDE_WRAP(__poll_chk, waiting, int, Opaque, size_t, int, size_t)
+SONDE_WRAP(ppoll, waiting, int, Opaque, size_t, Opaque, Opaque)
+SONDE_WRAP(__ppoll_chk, waiting, int, Opaque, size_t, Opaque, Opaque, size_t)
+SONDE_WRAP_32(__ppoll64, waiting, int, Opaque, size_t, Opaque, Opaque)
+SONDE_WRAP(select, waiting, int, int, Opaque, Opaque, Opaque, Opaque)
+SONDE_WRAP_32(__select64, waiting, int, int, Opaque, Opaque, Opaque, Opaque)
+SONDE_WRAP(pselect, waiting, int, int, Opaque, Opaque, Opaque, Opaque, Opaque)
+SONDE_WRAP_32(__pselect64, waiting, int, int, Opaque, Opaque, Opaque, Opaque, Opaque)
+SONDE_WRAP(epoll_wait, waiting, int, int, Opaque, int, int)
+SONDE_WRAP(epoll_pwait, waiting, int, int, Opaque, int, int, Opaque)
+SONDE_WRAP(epoll_pwait2, waiting, int, int, Opaque, int, Opaque, Opaque)
+SONDE_WRAP_32(__epoll_pwait2_time64, waiting, int, int, Opaque, int, Opaque, Opaque)
+
+SONDE_WRAP(wait, waiting, pid_t, Opaque)
+SONDE_WRAP(waitpid, waiting, pid_t, pid_t, Opaque, int)
+SONDE_WRAP(waitid, waiting, int, int, id_t, Opaque, int)
+SONDE_WRAP(wait3, waiting, pid_t, Opaque, int, Opaque)
+SONDE_WRAP_32(__wait3_time64, waiting, pid_t, Opaque, int, Opaque)
+SONDE_WRAP(wait4, waiting, pid_t, pid_t, Opaque, int, Opaque)
+SONDE_WRAP_32(__wait4_time64, waiting, pid_t, pid_t, Opaque, int, Opaque)
+SONDE_WRAP(pclose, waiting, int, Opaque)
+
+SONDE_REPLACE(pause, int, ()) { return waiting(next_pause()); }
+SONDE_WRAP(sigsuspend, waiting, int, Opaque)
+SONDE_WRAP(sigwait, waiting, int, Opaque, Opaque)
+SONDE_WRAP(sigwaitinfo, waiting, int, Opaque, Opaque)
+SONDE_WRAP(sigtimedwait, waiting, int, Opaque, Opaque, Opaque)
+SONDE_WRAP_32(__sigtimedwait64, waiting, int, Opaque, Opaque, Opaque)
+
+SONDE_WRAP(flock, waiting, int, int, int)
+SONDE_WRAP(msync, waiting, int, Opaque, size_t, int)
+SONDE_WRAP(getaddrinfo, waiting, int, Opaque, Opaque, Opaque, Opaque)
+SONDE_WRAP(semop, waiting, int, int, Opaque, size_t)
+SONDE_WRAP(msgrcv, waiting, ssize_t, int, Opaque, size_t, long, int)
+SONDE_WRAP(mq_receive, waiting, ssize_t, int, Opaque, size_t, Opaque)
+SONDE_WRAP(mq_timedreceive, waiting, ssize_t, int, Opaque, size_t, Opaque, Opaque)
+SONDE_WRAP_32(__mq_timedreceive_time64, waiting, ssize_t, int, Opaque, size_t, Opaque, Opaque)
+
+}  // namespace sonde::collector

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "record/preload/tracing/resource_names.h"
+#include "record/preload/tracing/traced_event.h"
+#include "record/preload/tracing/wall_ledger.h"
+
+namespace sonde::record {
+
+// Follows the calls that may block, for the metrics of locks, I/O and wall time. A call's time is
+// counted while it lasts, so a wait that never ends is in the profile too.
+class CallTracker {
+ public:
+  // `wall` is null without --wall.
+  CallTracker(Recording& recording, const wire::TraceSettings& settings, WallLedger* wall);
+
+  void take(const wire::CallStart& record, const TracedEvent& event, const Image& image);
+  void take(const wire::CallEnd& record, const TracedEvent& event);
+  ResourceNames& names() { return names_; }
+  void end_process(model::ProcessId process);
+
+  // Counts the open calls for as long as their threads are known to have lived. Unless `is_urgent`,
+  // a young I/O call waits: it may turn out to have been running, or about another file.
+  void count_open_calls(bool is_urgent);
+  std::size_t slice_size() const;
+  void end_slice();
+
+ private:
+  struct Call {
+    wire::CallStart start;
+    TracedEvent event;
+    model::ResourceId resource;
+    std::int64_t counted_until_ns = 0;
+    bool is_interrupted = false;  // by a signal handler, which may never return to it
+  };
+  struct LockTallies {
+    Tally contention;
+    Tally idle;
+    Tally count;
+  };
+  struct IoTallies {
+    Tally time;
+    Tally count;
+    Tally read;
+    Tally written;
+  };
+
+  void count_time(Call& call, std::int64_t until_ns, std::int64_t cpu_ns = 0);
+  void count_effect(const Call& call, const wire::CallEnd& record, std::int64_t time_ns);
+
+  Recording& recording_;
+  WallLedger* const wall_;
+  ResourceNames names_;
+  std::optional<LockTallies> locks_;
+  std::optional<IoTallies> io_;
+  std::unordered_map<model::ThreadId, std::vector<Call>> open_calls_;  // the innermost last
+};
+
+}  // namespace sonde::record

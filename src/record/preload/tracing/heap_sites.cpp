@@ -1,0 +1,122 @@
+#include "record/preload/tracing/heap_sites.h"
+
+#include <utility>
+
+#include "model/traced_metrics.h"
+
+namespace sonde::record {
+
+HeapSites::HeapSites(model::Builder& builder)
+    : profile_(builder.profile()), tables_{builder.samples(model::alloc_count_metric()),
+                                           builder.samples(model::alloc_bytes_metric()),
+                                           builder.samples(model::alloc_temporary_metric()),
+                                           builder.samples(model::peak_bytes_metric()),
+                                           builder.samples(model::leak_count_metric()),
+                                           builder.samples(model::leak_bytes_metric())} {}
+
+HeapSiteId HeapSites::site_of(const HeapOrigin& origin, std::int64_t time_ns) {
+  const auto add = [&] {
+    const HeapSite site = {origin, profile_.threads[origin.thread].process, time_ns};
+    if (!totals_.holds(site.process)) totals_.resize(site.process.index() + 1);
+    if (unused_.empty()) unused_.push_back(sites_.add({}));
+    const HeapSiteId id = unused_.back();
+    unused_.pop_back();
+    sites_[id] = site;
+    in_slice_.push_back(id);
+    return id;
+  };
+  const std::uint64_t hash = mix_hash(
+      std::uint64_t{origin.thread.index()} << 32 | origin.stack.index(), origin.size_class.index());
+  return by_origin_.find_or_add(
+      hash, [&](HeapSiteId id) { return sites_[id].origin == origin; }, add);
+}
+
+void HeapSites::notice_peak(HeapSite& site) const {
+  const std::uint64_t peaks = totals_[site.process].peaks;
+  if (std::exchange(site.peak_seen, peaks) != peaks) site.held.bytes_at_peak = site.held.bytes;
+}
+
+HeapSite& HeapSites::touch(HeapSiteId id) {
+  HeapSite& site = sites_[id];
+  if (!std::exchange(site.is_unsettled, true)) unsettled_.push_back(id);
+  notice_peak(site);
+  return site;
+}
+
+void HeapSites::count_allocation(const Block& block) {
+  HeapSite& site = touch(block.site);
+  site.new_count += block.count;
+  site.new_bytes += block.bytes;
+}
+
+void HeapSites::count_temporary(const Block& block) {
+  touch(block.site).new_temporary += block.count;
+}
+
+std::int64_t HeapSites::hold(const Block& block) {
+  HeapSite& site = touch(block.site);
+  ++site.blocks;
+  site.held.count += block.count;
+  site.held.bytes += block.bytes;
+  Total& total = totals_[site.process];
+  total.bytes += block.bytes;
+  if (total.bytes > total.peak_bytes) {
+    total.peak_bytes = total.bytes;
+    ++total.peaks;
+  }
+  return total.bytes;
+}
+
+std::int64_t HeapSites::release(const Block& block) {
+  HeapSite& site = touch(block.site);
+  --site.blocks;
+  site.held.count -= block.count;
+  site.held.bytes -= block.bytes;
+  return totals_[site.process].bytes -= block.bytes;
+}
+
+void HeapSites::abandon(const Block& block) { --touch(block.site).blocks; }
+
+void HeapSites::end_process(model::ProcessId process) {
+  if (totals_.holds(process)) totals_[process].has_ended = true;
+}
+
+void HeapSites::end_slice() {
+  for (const HeapSiteId id : in_slice_) sites_[id].is_in_slice = false;
+  in_slice_.clear();
+  by_origin_ = {};
+}
+
+void HeapSites::write(HeapSite& site) {
+  const auto add = [&](model::SampleTable& table, std::int64_t value) {
+    if (value == 0) return;
+    table.add({.stack = site.origin.stack,
+               .thread = site.origin.thread,
+               .time_ns = site.time_ns,
+               .value = value,
+               .resource = site.origin.size_class});
+  };
+  add(tables_.count, std::exchange(site.new_count, 0));
+  add(tables_.bytes, std::exchange(site.new_bytes, 0));
+  add(tables_.temporary, std::exchange(site.new_temporary, 0));
+
+  notice_peak(site);
+  const HeapSite::Held before = std::exchange(site.held_in_profile, site.held);
+  add(tables_.peak_bytes, site.held.bytes_at_peak - before.bytes_at_peak);
+  add(tables_.leak_count, site.held.count - before.count);
+  add(tables_.leak_bytes, site.held.bytes - before.bytes);
+}
+
+void HeapSites::write() {
+  std::erase_if(unsettled_, [this](HeapSiteId id) {
+    HeapSite& site = sites_[id];
+    if (site.is_in_slice) return false;
+    write(site);
+    site.is_unsettled =
+        site.held.bytes_at_peak != site.held.bytes && !totals_[site.process].has_ended;
+    if (!site.is_unsettled && site.blocks == 0) unused_.push_back(id);
+    return !site.is_unsettled;
+  });
+}
+
+}  // namespace sonde::record

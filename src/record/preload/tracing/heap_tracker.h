@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <random>
+
+#include "record/preload/tracing/heap_curve.h"
+#include "record/preload/tracing/heap_sites.h"
+#include "record/preload/tracing/traced_event.h"
+#include "wire/trace_records.h"
+
+namespace sonde::record {
+
+// Follows the blocks and mappings of each process. Those that a process inherits by fork stay its
+// parent's: it knows none of them.
+class HeapTracker {
+ public:
+  // `sample_bytes` is 0 if the collectors report every block.
+  HeapTracker(model::Builder& builder, std::uint32_t sample_bytes)
+      : builder_(builder), sample_bytes_(sample_bytes), sites_(builder) {}
+
+  void take(const wire::Allocation& record, const TracedEvent& event);
+  void take(const wire::Release& record, const TracedEvent& event);
+  void take(const wire::Unmapping& record, const TracedEvent& event);
+  void take(const wire::ReleaseFailed& record, const TracedEvent& event);
+  // What it still holds has leaked.
+  void end_process(model::ProcessId process);
+
+  std::size_t slice_size() const { return sites_.slice_size(); }
+  void end_slice() { sites_.end_slice(); }
+  // Brings the profile up to date, but for the present slice and the curves' present intervals.
+  void write(std::int64_t time_ns);
+
+ private:
+  struct Heap {
+    HeapCurve curve;
+    LiveBlocks blocks;
+    std::map<std::uint64_t, Block> mappings;
+  };
+  // The block's site may be gone by the time that it comes back.
+  struct Released {
+    Block block;
+    HeapOrigin origin;
+    bool is_mapping = false;
+  };
+
+  Heap& heap_of(model::ProcessId process);
+  std::vector<Released>& last_released_by(model::ThreadId thread);
+  model::ResourceId size_class(bool is_mapping, std::uint64_t size);
+  void weigh_sample(Block& block);
+  void hold(Heap& heap, const Block& block, bool is_mapping, std::int64_t time_ns);
+  std::vector<Released> unmap(Heap& heap, std::uint64_t start, std::uint64_t end,
+                              std::int64_t time_ns);
+
+  model::Builder& builder_;
+  const std::uint32_t sample_bytes_;
+  HeapSites sites_;
+  Table<std::unique_ptr<Heap>, model::ProcessId> heaps_;
+  Table<std::vector<Released>, model::ThreadId> last_released_;
+  std::array<std::array<model::ResourceId, 64>, 2> size_classes_;
+  std::minstd_rand random_;
+};
+
+}  // namespace sonde::record

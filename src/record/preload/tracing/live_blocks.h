@@ -1,0 +1,85 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/id.h"
+
+namespace sonde::record {
+
+struct HeapSite;
+
+// With --heap-sample, a block stands for others too.
+struct Block {
+  std::uint64_t address = 0;
+  std::int64_t bytes = 0;
+  std::uint32_t count = 0;
+  Id<HeapSite> site;
+};
+
+// Blocks by address, which is never zero. Every allocation and release passes through here, so it
+// is one flat array with linear probing, and a removal leaves no tombstone.
+class LiveBlocks {
+ public:
+  // Returns the block that had this address.
+  std::optional<Block> put(const Block& block) {
+    if (2 * used_ >= places_.size()) grow();
+    Block& place = places_[find(block.address)];
+    if (place.address != 0) return std::exchange(place, block);
+    place = block;
+    ++used_;
+    return std::nullopt;
+  }
+
+  std::optional<Block> take(std::uint64_t address) {
+    if (used_ == 0) return std::nullopt;
+    std::size_t hole = find(address);
+    const Block block = places_[hole];
+    if (block.address == 0) return std::nullopt;
+    for (std::size_t at = next(hole); places_[at].address != 0; at = next(at)) {
+      const bool may_move =
+          ((at - home_of(places_[at].address)) & mask()) >= ((at - hole) & mask());
+      if (may_move) places_[std::exchange(hole, at)] = places_[at];
+    }
+    places_[hole] = {};
+    --used_;
+    return block;
+  }
+
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (const Block& block : places_) {
+      if (block.address != 0) visit(block);
+    }
+  }
+
+ private:
+  std::size_t mask() const { return places_.size() - 1; }
+  std::size_t next(std::size_t at) const { return (at + 1) & mask(); }
+  std::size_t home_of(std::uint64_t address) const {
+    return address * 0x9e3779b97f4a7c15 >> std::countl_zero(mask());
+  }
+
+  // Its place, or the empty one where it belongs.
+  std::size_t find(std::uint64_t address) const {
+    std::size_t at = home_of(address);
+    while (places_[at].address != 0 && places_[at].address != address) at = next(at);
+    return at;
+  }
+
+  void grow() {
+    std::vector<Block> old(places_.empty() ? 64 : 2 * places_.size());
+    old.swap(places_);
+    for (const Block& block : old) {
+      if (block.address != 0) places_[find(block.address)] = block;
+    }
+  }
+
+  std::vector<Block> places_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace sonde::record

@@ -1,0 +1,61 @@
+#include "record/preload/tracing/resource_names.h"
+
+#include <fmt/core.h>
+
+#include "record/preload/tracing/descriptor_name.h"
+
+namespace sonde::record {
+namespace {
+
+using model::ResourceKind;
+
+ResourceKind kind_of(wire::Activity activity) {
+  switch (activity) {
+    case wire::Activity::kReadWriteLock:
+      return ResourceKind::kReadWriteLock;
+    case wire::Activity::kSemaphore:
+      return ResourceKind::kSemaphore;
+    case wire::Activity::kBarrier:
+      return ResourceKind::kBarrier;
+    case wire::Activity::kCondition:
+      return ResourceKind::kCondition;
+    case wire::Activity::kJoin:
+      return ResourceKind::kJoin;
+    default:
+      return ResourceKind::kMutex;
+  }
+}
+
+model::Resource describe_lock(const Image& image, ResourceKind kind, unwind::Frame lock) {
+  if (kind == ResourceKind::kJoin) return {kind, "[threads]"};
+  if (const std::optional<model::Location> global = image.frames.find(lock)) {
+    return {.kind = kind, .module = global->module, .address = global->address};
+  }
+  return {kind, fmt::format("{:#x} in process {}", lock.address(), image.pid)};
+}
+
+}  // namespace
+
+model::ResourceId ResourceNames::lock(const Image& image, const wire::CallStart& record) {
+  auto& locks = known_[image.process].locks;
+  const std::pair key(record.activity, record.lock);
+  if (const auto found = locks.find(key); found != locks.end()) return found->second;
+  const ResourceKind kind = kind_of(record.activity);
+  if (is_full()) return others(kind);
+  return locks[key] = builder_.resource(describe_lock(image, kind, unwind::Frame(record.lock)));
+}
+
+void ResourceNames::name_descriptor(model::ProcessId process, const wire::DescriptorName& record,
+                                    std::string_view tail) {
+  const model::Resource resource = describe_descriptor(record, tail);
+  known_[process].descriptors[record.descriptor] =
+      is_full() ? others(resource.kind) : builder_.resource(resource);
+}
+
+model::ResourceId ResourceNames::descriptor(model::ProcessId process, std::int32_t descriptor) {
+  model::ResourceId& id = known_[process].descriptors[descriptor];
+  if (!id) id = builder_.resource({ResourceKind::kFile, "[not opened]"});
+  return id;
+}
+
+}  // namespace sonde::record

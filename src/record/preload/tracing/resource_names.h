@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <unordered_map>
+
+#include "record/preload/tasks.h"
+#include "wire/trace_records.h"
+
+namespace sonde::record {
+
+// Gives the locks and descriptors of each process their rows in the profile.
+class ResourceNames {
+ public:
+  // Past this many, further ones of each kind share a row.
+  static constexpr std::size_t kMaxResources = 100'000;
+
+  explicit ResourceNames(model::Builder& builder) : builder_(builder) {}
+
+  model::ResourceId lock(const Image& image, const wire::CallStart& record);
+  void name_descriptor(model::ProcessId process, const wire::DescriptorName& record,
+                       std::string_view tail);
+  // Also for a call that has none, since it failed to open one.
+  model::ResourceId descriptor(model::ProcessId process, std::int32_t descriptor);
+
+  void end_process(model::ProcessId process) { known_.erase(process); }
+
+ private:
+  struct Known {
+    std::map<std::pair<wire::Activity, std::uint64_t>, model::ResourceId> locks;
+    std::unordered_map<std::int32_t, model::ResourceId> descriptors;
+  };
+
+  bool is_full() const { return builder_.profile().resources.size() >= kMaxResources; }
+  model::ResourceId others(model::ResourceKind kind) {
+    return builder_.resource({kind, "[others]"});
+  }
+
+  model::Builder& builder_;
+  std::unordered_map<model::ProcessId, Known> known_;
+};
+
+}  // namespace sonde::record

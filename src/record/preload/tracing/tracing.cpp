@@ -1,0 +1,199 @@
+#include "record/preload/tracing/tracing.h"
+
+#include "record/clock.h"
+#include "record/preload/tracing/call_tracker.h"
+#include "record/preload/tracing/heap_tracker.h"
+#include "record/preload/tracing/slice.h"
+
+namespace sonde::record {
+namespace {
+
+constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 48;
+
+model::Warning explain(wire::TraceGap::Cause cause, const std::string& program) {
+  switch (cause) {
+    case wire::TraceGap::kOwnMalloc:
+      return {"The heap figures leave out " + program +
+                  "'s blocks: it defines malloc itself, or a sanitizer does.",
+              "Link its allocator as a shared library, or build it with the C library's."};
+    case wire::TraceGap::kOwnNew:
+      return {program +
+                  " defines operator new or delete itself, so the heap figures show the calls that "
+                  "those make.",
+              "Add --fold 'operator new*' to the report to see their callers."};
+    case wire::TraceGap::kStdio:
+      break;
+  }
+  return {"What " + program + " reads and writes through stdio could not be traced.",
+          "Allow it to call mprotect on the C library's data."};
+}
+
+template <typename Record>
+bool is_possible(const Record& record) {
+  if constexpr (requires { record.size; }) {
+    return record.address != 0 && record.size < kLargestSize &&
+           record.address < UINT64_MAX - kLargestSize;
+  } else if constexpr (std::is_same_v<Record, wire::CallEnd>) {
+    return record.bytes_read < kLargestSize && record.bytes_written < kLargestSize;
+  } else {
+    return true;
+  }
+}
+
+}  // namespace
+
+Tracing::Tracing(const wire::TraceSettings& settings, Recording& recording, Tasks& tasks,
+                 const Weigher& weigher)
+    : is_on_(settings.any()), recording_(recording), tasks_(tasks) {
+  if (settings.wall) wall_ = std::make_unique<WallLedger>(recording, weigher);
+  if (settings.heap) {
+    heap_ = std::make_unique<HeapTracker>(recording.builder(), settings.heap_sample_bytes);
+    recording.run().audit.heap_sample_bytes = settings.heap_sample_bytes;
+  }
+  if (settings.locks || settings.io || settings.wall)
+    calls_ = std::make_unique<CallTracker>(recording, settings, wall_.get());
+}
+
+Tracing::~Tracing() = default;
+
+bool Tracing::decode(const RawRecord& record, std::int64_t time_ns) {
+  if (time_ns >= next_slice_check_ns_) end_slices_if_due(time_ns);
+  switch (record.header.kind) {
+    case wire::Kind::kTraceStart:
+      return unpack<wire::TraceStart>(record, time_ns);
+    case wire::Kind::kTraceGap:
+      return unpack<wire::TraceGap>(record, time_ns);
+    case wire::Kind::kAllocation:
+      return unpack<wire::Allocation>(record, time_ns);
+    case wire::Kind::kRelease:
+      return unpack<wire::Release>(record, time_ns);
+    case wire::Kind::kUnmapping:
+      return unpack<wire::Unmapping>(record, time_ns);
+    case wire::Kind::kReleaseFailed:
+      return unpack<wire::ReleaseFailed>(record, time_ns);
+    case wire::Kind::kCallStart:
+      return unpack<wire::CallStart>(record, time_ns);
+    case wire::Kind::kCallEnd:
+      return unpack<wire::CallEnd>(record, time_ns);
+    case wire::Kind::kDescriptorName:
+      return unpack<wire::DescriptorName>(record, time_ns);
+    default:
+      return false;
+  }
+}
+
+template <typename Record>
+bool Tracing::unpack(const RawRecord& raw, std::int64_t time_ns) {
+  Record record;
+  if (!is_on_ || raw.bytes.size() < sizeof record) return false;
+  std::memcpy(&record, raw.bytes.data(), sizeof record);
+  if constexpr (std::is_same_v<Record, wire::TraceStart>) {
+    const StreamState* stream = tasks_.join_thread(raw.stream, record.image, record.tid, time_ns);
+    if (stream) traced_processes_.insert(stream->image->process);
+    return stream != nullptr;
+  } else {
+    const StreamState* stream = tasks_.find_stream(raw.stream);
+    if (!stream || !is_possible(record)) return false;
+    TracedEvent event = {stream->image->process, stream->thread, time_ns};
+    if constexpr (requires { record.slot; }) {
+      if (record.slot >= stream->slots.size() || !stream->slots[record.slot]) return false;
+      event.stack = stream->slots[record.slot];
+    }
+    recording_.note_activity(event.thread, time_ns);
+    return take(record, raw.bytes.substr(sizeof record), event, *stream->image);
+  }
+}
+
+template <typename Record>
+bool Tracing::take(const Record& record, [[maybe_unused]] std::string_view tail,
+                   const TracedEvent& event, [[maybe_unused]] const Image& image) {
+  if constexpr (std::is_same_v<Record, wire::TraceGap>) {
+    recording_.warn(explain(record.cause, recording_.profile().processes[event.process].name));
+    return true;
+  } else if constexpr (requires { heap_->take(record, event); }) {
+    if (heap_) heap_->take(record, event);
+    return heap_ != nullptr;
+  } else {
+    if (!calls_) return false;
+    if constexpr (std::is_same_v<Record, wire::CallStart>) calls_->take(record, event, image);
+    if constexpr (std::is_same_v<Record, wire::CallEnd>) calls_->take(record, event);
+    if constexpr (std::is_same_v<Record, wire::DescriptorName>)
+      calls_->names().name_descriptor(event.process, record, tail);
+    return true;
+  }
+}
+
+void Tracing::note_mark(const Image& image, std::int64_t time_ns) {
+  if (!is_on_) return;
+  for (const auto& [tid, thread] : image.live_threads) recording_.note_activity(thread, time_ns);
+  end_slices(time_ns);
+}
+
+// A thread that sleeps says nothing, and one that is killed says no goodbye. So the time up to
+// which each has lived comes from asking the kernel.
+void Tracing::catch_up(std::int64_t time_ns) {
+  constexpr std::int64_t kRollCallInterval = 10 * kMillisecond;
+  time_ns_ = time_ns;
+  if (calls_ && time_ns >= next_roll_call_ns_) {
+    next_roll_call_ns_ = time_ns + kRollCallInterval;
+    for (const auto& [number, image] : tasks_.images()) {
+      if (!image.is_reachable || image.is_exiting || image.live_threads.empty() ||
+          !process_cpu_ns(static_cast<pid_t>(image.pid))) {
+        continue;
+      }
+      for (const auto& [tid, thread] : image.live_threads) {
+        recording_.note_activity(thread, time_ns);
+        if (wall_) wall_->read_run_delay(image, tid, thread);
+      }
+    }
+  }
+  end_slices_if_due(time_ns);
+}
+
+void Tracing::end_slices_if_due(std::int64_t time_ns) {
+  next_slice_check_ns_ = time_ns + kShortestSlice;
+  if (heap_ && is_slice_over(heap_slice_start_ns_, time_ns, heap_->slice_size())) {
+    heap_->end_slice();
+    heap_slice_start_ns_ = time_ns;
+  }
+  if (!calls_) return;
+  calls_->count_open_calls(false);
+  const std::size_t sums = calls_->slice_size() + (wall_ ? wall_->slice_size() : 0);
+  if (is_slice_over(call_slice_start_ns_, time_ns, sums)) end_call_slice(time_ns);
+}
+
+void Tracing::end_call_slice(std::int64_t time_ns) {
+  calls_->end_slice();
+  if (wall_) wall_->end_slice();
+  call_slice_start_ns_ = time_ns;
+}
+
+void Tracing::end_slices(std::int64_t time_ns) {
+  if (heap_) heap_->end_slice();
+  heap_slice_start_ns_ = time_ns;
+  if (!calls_) return;
+  calls_->count_open_calls(true);
+  end_call_slice(time_ns);
+}
+
+// The tasks forget an image once all its records have been read.
+void Tracing::end_processes(bool is_last) {
+  std::unordered_set<model::ProcessId> remaining;
+  for (const auto& [number, image] : tasks_.images()) {
+    if (!is_last && traced_processes_.erase(image.process) != 0) remaining.insert(image.process);
+  }
+  for (const model::ProcessId process : std::exchange(traced_processes_, std::move(remaining))) {
+    if (heap_) heap_->end_process(process);
+    if (calls_) calls_->end_process(process);
+  }
+}
+
+void Tracing::flush(bool is_last) {
+  if (!is_on_) return;
+  end_processes(is_last);
+  if (is_last) end_slices(time_ns_);
+  if (heap_) heap_->write(time_ns_);
+  if (wall_) wall_->write(is_last);
+}
+
+}  // namespace sonde::record

@@ -1,0 +1,118 @@
+#pragma once
+
+// What the tracing collector tells the recorder. These records have streams of their own, and none
+// of them is ever dropped.
+
+#include <cstdint>
+
+#include "wire/records.h"
+
+namespace sonde::wire {
+
+// The stream's records are this thread's from now on.
+struct TraceStart {
+  static constexpr Kind kKind = Kind::kTraceStart;
+  Header header;
+  std::uint32_t image;
+  std::uint32_t tid;
+};
+
+// Part of a process cannot be traced.
+struct TraceGap {
+  static constexpr Kind kKind = Kind::kTraceGap;
+  enum Cause : std::uint8_t { kOwnMalloc, kOwnNew, kStdio };
+
+  Header header;
+  Cause cause;
+};
+
+// Stamped after the real call, while a Release is stamped before it. So in order of time, an
+// address is released before any thread gets it again.
+struct Allocation {
+  static constexpr Kind kKind = Kind::kAllocation;
+  enum Source : std::uint8_t {
+    kHeap,
+    kMapping,
+    kRemapping,  // counts only if the thread's last Release found something
+  };
+
+  Header header;
+  std::uint64_t address;
+  std::uint64_t size;
+  std::uint32_t slot;
+  Source source;
+};
+
+// The address need not be one that the recorder has heard of.
+struct Release {
+  static constexpr Kind kKind = Kind::kRelease;
+  Header header;
+  std::uint64_t address;
+  std::uint8_t is_temporary;  // the thread has allocated nothing since this block
+};
+
+struct Unmapping {
+  static constexpr Kind kKind = Kind::kUnmapping;
+  Header header;
+  std::uint64_t address;
+  std::uint64_t size;
+};
+
+// The call behind the thread's last Release or Unmapping failed, and left the memory as it was.
+struct ReleaseFailed {
+  static constexpr Kind kKind = Kind::kReleaseFailed;
+  Header header;
+};
+
+enum class Activity : std::uint8_t {
+  kMutex,
+  kReadWriteLock,
+  kSemaphore,
+  kBarrier,
+  kCondition,
+  kJoin,
+  kIo,
+  kOtherWait,
+};
+
+inline constexpr std::int32_t kNoDescriptor = -1;
+
+// A call that may block begins. Its CallEnd never comes if the thread is cancelled or jumps out.
+struct CallStart {
+  static constexpr Kind kKind = Kind::kCallStart;
+  Header header;
+  std::uint64_t token;   // tells it from the calls of signal handlers that interrupt it
+  std::uint64_t cpu_ns;  // the thread's CPU clock, here and below; 0 unless wall time is traced
+  std::uint64_t lock;    // its address, as an unwind::Frame
+  std::uint32_t slot;
+  std::int32_t descriptor;
+  Activity activity;
+};
+
+struct CallEnd {
+  static constexpr Kind kKind = Kind::kCallEnd;
+  Header header;
+  std::uint64_t token;
+  std::uint64_t cpu_ns;
+  std::uint64_t bytes_read;
+  std::uint64_t bytes_written;
+  std::int32_t renamed;  // a descriptor that the call opened or connected, and so is about
+  std::int32_t source;   // where it read, if that is another descriptor than it wrote to
+};
+
+// Says what a descriptor of the stream's image stands for from now on. Tail: the path, or for a
+// socket its own address and then that of its peer, each a sockaddr.
+struct DescriptorName {
+  static constexpr Kind kKind = Kind::kDescriptorName;
+  Header header;
+  std::int32_t descriptor;
+  std::uint32_t mode;  // as in stat
+  std::uint32_t socket_type;
+  std::uint32_t own_address_size;
+};
+
+static_assert(sizeof(TraceStart) == 24 && sizeof(TraceGap) == 24 && sizeof(Allocation) == 40 &&
+              sizeof(Release) == 32 && sizeof(Unmapping) == 32 && sizeof(ReleaseFailed) == 16 &&
+              sizeof(CallStart) == 56 && sizeof(CallEnd) == 56 && sizeof(DescriptorName) == 32);
+
+}  // namespace sonde::wire
