@@ -41,7 +41,7 @@ function(sonde_compile_as_collector target abi)
   # It runs in signal handlers, before sanitizers start, and in threads without thread-local storage.
   target_compile_options(${target} PRIVATE ${sonde_flags_${abi}}
     -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-sanitize=all -fno-lto
-    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -mno-avx
+    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -mno-avx -mprfchw
     $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics>)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON

@@ -33,8 +33,12 @@ class Stream {
     unsigned char* place = block_->records + state_.used;
     __builtin_memcpy(place, &record, sizeof record);
     fill(place + sizeof record);
-    state_.used += size;
-    block_->state.store(state_, std::memory_order_release);
+    // The recorder's core read these lines last, and the next atomic step would wait for them.
+    __builtin_prefetch(place + kPrefetchDistance, 1);
+    // Not by way of `state_`: loading it after a change to one field would wait likewise.
+    const BlockState written = {state_.claim, static_cast<std::uint16_t>(state_.used + size)};
+    block_->state.store(written, std::memory_order_release);
+    state_.used = written.used;
     return true;
   }
 
@@ -46,11 +50,13 @@ class Stream {
   }
 
  private:
+  static constexpr std::size_t kPrefetchDistance = 256;
+
   explicit Stream(const Arena& arena) : arena_(arena), number_(arena.header->draw_number()) {}
 
   bool resume(std::size_t size) {
     if (!block_ || state_.used + size > Block::kCapacity) return false;
-    BlockState expected = state_;
+    BlockState expected = {state_.claim, state_.used};
     return block_->state.compare_exchange_strong(expected, {state_.claim, state_.used, 1},
                                                  std::memory_order_acquire);
   }

@@ -31,12 +31,12 @@ HeapSiteId HeapSites::site_of(const HeapOrigin& origin, std::int64_t time_ns) {
       hash, [&](HeapSiteId id) { return sites_[id].origin == origin; }, add);
 }
 
-void HeapSites::notice_peak(HeapSite& site) const {
+inline void HeapSites::notice_peak(HeapSite& site) const {
   const std::uint64_t peaks = totals_[site.process].peaks;
   if (std::exchange(site.peak_seen, peaks) != peaks) site.held.bytes_at_peak = site.held.bytes;
 }
 
-HeapSite& HeapSites::touch(HeapSiteId id) {
+inline HeapSite& HeapSites::touch(HeapSiteId id) {
   HeapSite& site = sites_[id];
   if (!std::exchange(site.is_unsettled, true)) unsettled_.push_back(id);
   notice_peak(site);

@@ -70,7 +70,10 @@ void HeapTracker::take(const wire::Release& record, const TracedEvent& event) {
   Heap& heap = heap_of(event.process);
   const std::optional<Block> block = heap.blocks.take(record.address);
   if (!block) return;
-  released.push_back({*block, sites_.origin_of(*block)});
+  // Filled in place, since building it first and copying it stalls the processor.
+  Released& last = released.emplace_back();
+  last.block = *block;
+  last.origin = sites_.origin_of(*block);
   if (record.is_temporary) sites_.count_temporary(*block);
   heap.curve.note(event.time_ns, sites_.release(*block));
 }

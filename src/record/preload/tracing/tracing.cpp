@@ -82,6 +82,14 @@ bool Tracing::decode(const RawRecord& record, std::int64_t time_ns) {
   }
 }
 
+const StreamState* Tracing::find_stream(std::uint32_t number) {
+  if (!last_stream_ || number != last_stream_number_) {
+    last_stream_ = tasks_.find_stream(number);
+    last_stream_number_ = number;
+  }
+  return last_stream_;
+}
+
 template <typename Record>
 bool Tracing::unpack(const RawRecord& raw, std::int64_t time_ns) {
   Record record;
@@ -92,7 +100,7 @@ bool Tracing::unpack(const RawRecord& raw, std::int64_t time_ns) {
     if (stream) traced_processes_.insert(stream->image->process);
     return stream != nullptr;
   } else {
-    const StreamState* stream = tasks_.find_stream(raw.stream);
+    const StreamState* stream = find_stream(raw.stream);
     if (!stream || !is_possible(record)) return false;
     TracedEvent event = {stream->image->process, stream->thread, time_ns};
     if constexpr (requires { record.slot; }) {
@@ -191,6 +199,7 @@ void Tracing::end_processes(bool is_last) {
 void Tracing::flush(bool is_last) {
   if (!is_on_) return;
   end_processes(is_last);
+  last_stream_ = nullptr;
   if (is_last) end_slices(time_ns_);
   if (heap_) heap_->write(time_ns_);
   if (wall_) wall_->write(is_last);

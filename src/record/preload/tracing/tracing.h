@@ -38,6 +38,7 @@ class Tracing {
   bool take(const Record& record, std::string_view tail, const TracedEvent& event,
             const Image& image);
 
+  const StreamState* find_stream(std::uint32_t number);
   void end_slices_if_due(std::int64_t time_ns);
   void end_slices(std::int64_t time_ns);
   void end_call_slice(std::int64_t time_ns);
@@ -50,6 +51,8 @@ class Tracing {
   std::unique_ptr<WallLedger> wall_;
   std::unique_ptr<CallTracker> calls_;
   std::unordered_set<model::ProcessId> traced_processes_;
+  const StreamState* last_stream_ = nullptr;  // valid until the next survey of the tasks
+  std::uint32_t last_stream_number_ = 0;
   std::int64_t time_ns_ = 0;
   std::int64_t heap_slice_start_ns_ = 0;
   std::int64_t call_slice_start_ns_ = 0;
