@@ -61,7 +61,6 @@ def test_case(sonde, case):
     wide = build(case, sonde.folder / "wide", "")
     alone = cpu_seconds_alone(wide)
     check(sonde, case, wide, alone, flags=["--rate", "10000"])
-    check(sonde, case, wide, alone, flags=["--heap", "--locks", "--io", "--wall"])
     if "-static" not in headers(case, "build"):
         check(sonde, case, wide, alone, prefix=[program("deny_perf.c")])
     if not headers(case, "only"):

@@ -1,0 +1,72 @@
+"""What tracing costs, beside heaptrack."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import PROGRAMS, SONDE, Cost, Figure, Word, build, mebibytes, median, run
+
+ALLOCATIONS = 2_000_000
+PYTHON: list[Word] = ["/usr/bin/python3", PROGRAMS / "interpreter.py"]
+MALLOC = {"PYTHONMALLOC": "malloc"}
+
+
+def record(work: Path, option: str, *command: Word) -> Cost:
+    return run(SONDE, "record", "--quiet", "--force", "-o", work / "traced.sonde", option, "--",
+               *command, env=MALLOC)
+
+
+def exact_heap(work: Path, name: str, command: list[Word], times: int) -> Iterator[Figure]:
+    alone = median(times, lambda: run(*command, env=MALLOC).seconds)
+    ours = median(times, lambda: record(work, "--heap", *command).seconds) - alone
+    theirs = run("heaptrack", "-o", work / "peer", *command, env=MALLOC).seconds - alone
+    yield Figure(f"--heap, time added to {name} ({alone:.2f} s alone)", f"{ours:.2f} s",
+                 f"heaptrack {theirs:.2f} s", "a third", ours <= theirs / 3)
+
+    size = (work / "traced.sonde").stat().st_size
+    peer, = work.glob("peer.*")
+    peer_size = peer.stat().st_size
+    peer.unlink()
+    yield Figure(f"--heap, file of {name}", f"{size / 1000:.0f} KB",
+                 f"heaptrack {peer_size / 1000:.0f} KB", "no larger", size <= peer_size)
+
+
+def memory(work: Path, storm: Path) -> Iterator[Figure]:
+    def peaks(allocations: int) -> tuple[int, int]:
+        recorder = record(work, "--heap", storm, allocations).peak_bytes
+        return recorder, run(SONDE, "report", "--view", "heap", work / "traced.sonde").peak_bytes
+
+    for what, usual, tenfold in zip(("recorder", "report"), peaks(ALLOCATIONS),
+                                    peaks(10 * ALLOCATIONS)):
+        yield Figure(f"--heap, memory of the {what} at ten times the calls",
+                     f"{mebibytes(usual)}, then {mebibytes(tenfold)}", "", "within 25%",
+                     tenfold <= 1.25 * usual)
+
+
+def sampled_heap(work: Path) -> Figure:
+    # By the program's own clock, since naming the code afterwards does not grow with the run.
+    script = f"import runpy, time; runpy.run_path({str(PYTHON[1])!r}); print(time.process_time())"
+    command = [PYTHON[0], "-c", script]
+    pairs = [(run(*command, env=MALLOC), record(work, "--heap-sample", *command)) for _ in range(5)]
+    alone, ours = (min(float(cost.output.split()[-1]) for cost in costs) for costs in zip(*pairs))
+    return Figure("--heap-sample, CPU time added to Python", f"{ours / alone - 1:.1%}", "",
+                  "under 5%", ours < 1.05 * alone)
+
+
+def free_locks(work: Path) -> Iterator[Figure]:
+    loop = build(PROGRAMS / "tracing/lock_loop.c", work / "lock_loop")
+    for name, arguments in (("one thread", []), ("threads", ["threaded"])):
+        alone = float(run(loop, *arguments).output)
+        ours = float(record(work, "--locks", loop, *arguments).output)
+        yield Figure(f"--locks, free mutex with {name} ({alone:.1f} ns alone)",
+                     f"{ours / alone:.2f} times", "", "1.5 times", ours <= 1.5 * alone)
+
+
+def measure(work: Path) -> Iterator[Figure]:
+    storm = build(PROGRAMS / "alloc_storm.c", work / "alloc_storm")
+    threads = build(PROGRAMS / "tracing/alloc_threads.c", work / "alloc_threads")
+    yield from exact_heap(work, "alloc_storm", [storm, ALLOCATIONS], 3)
+    yield from exact_heap(work, "alloc_storm in 4 threads", [threads, ALLOCATIONS, 4], 3)
+    yield from exact_heap(work, "Python", [*PYTHON, 5], 1)
+    yield from memory(work, storm)
+    yield sampled_heap(work)
+    yield from free_locks(work)
