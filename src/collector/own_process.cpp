@@ -1,5 +1,7 @@
 #include "collector/own_process.h"
 
+#include <dlfcn.h>
+
 #include <cerrno>
 
 #include "collector/kernel.h"
@@ -26,7 +28,9 @@ void find_stack_roots(char** arguments) {
   alignas(16) char stack[256];
   ucontext_t context{};
   context.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack};
-  makecontext(&context, [] {}, 0);
+  // Not the one in the program: AddressSanitizer has its own there, and has not started yet.
+  const auto make = reinterpret_cast<decltype(&makecontext)>(dlsym(RTLD_NEXT, "makecontext"));
+  make(&context, [] {}, 0);
   coroutine_return = machine::return_address_of(context);
 }
 

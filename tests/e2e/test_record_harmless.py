@@ -71,7 +71,7 @@ def test_time_with_every_signal_blocked_is_not_misplaced(sonde):
     recording, done = sonde.record(scenes(), "block_everything", 1200, flags=["--rate", 10000])
     stacks = sonde.folded(recording)
     assert stacks.total / 1e9 == pytest.approx(1.25, rel=0.05)
-    assert stacks.share("[unplaced]") > 0.8 and "signals blocked" in " ".join(done.stderr.split())
+    assert stacks.share("[unplaced]") > 0.8 and "blocks signals" in " ".join(done.stderr.split())
 
 
 def test_sonde_can_record_sonde(sonde):

@@ -17,7 +17,7 @@ import pytest
 
 from harness import M32, PROGRAMS, program, run
 
-CASES = sorted((PROGRAMS / "stress").glob("*.c*"))
+CASES = sorted((PROGRAMS / "stress").glob("[a-z]*.c*"))
 
 
 def headers(case, key):
