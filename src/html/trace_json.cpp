@@ -6,43 +6,25 @@
 
 #include "base/text.h"
 #include "query/amount.h"
+#include "query/resources.h"
 
 namespace sonde::html {
 namespace {
 
 using model::ResourceKind;
 
-struct KindInfo {
-  std::string_view name;
-  std::string_view family;
-};
-
-KindInfo info_of(ResourceKind kind) {
+std::string_view family_of(ResourceKind kind) {
   switch (kind) {
     case ResourceKind::kHeapBlock:
-      return {"block", "heap"};
     case ResourceKind::kMapping:
-      return {"mapping", "heap"};
-    case ResourceKind::kMutex:
-      return {"mutex", "locks"};
-    case ResourceKind::kReadWriteLock:
-      return {"rwlock", "locks"};
-    case ResourceKind::kSemaphore:
-      return {"semaphore", "locks"};
-    case ResourceKind::kBarrier:
-      return {"barrier", "locks"};
-    case ResourceKind::kCondition:
-      return {"condition", "locks"};
-    case ResourceKind::kJoin:
-      return {"join", "locks"};
+      return "heap";
     case ResourceKind::kFile:
-      return {"file", "files"};
     case ResourceKind::kSocket:
-      return {"socket", "files"};
     case ResourceKind::kPipe:
-      return {"pipe", "files"};
+      return "files";
+    default:
+      return "locks";
   }
-  return {"other", "files"};
 }
 
 std::string name_of(const model::Resource& resource) {
@@ -55,10 +37,9 @@ std::string name_of(const model::Resource& resource) {
 
 Json resources_of(const model::Profile& profile) {
   return array_of(profile.resources, [](const model::Resource& resource) {
-    const KindInfo kind = info_of(resource.kind);
     return Json{{"name", printable(name_of(resource))},
-                {"kind", kind.name},
-                {"family", kind.family},
+                {"kind", query::kind_name(resource.kind)},
+                {"family", family_of(resource.kind)},
                 {"size", resource.size}};
   });
 }
