@@ -45,7 +45,7 @@ def memory(work: Path, storm: Path) -> Iterator[Figure]:
 def sampled_heap(work: Path) -> Figure:
     # By the program's own clock, since naming the code afterwards does not grow with the run.
     script = f"import runpy, time; runpy.run_path({str(PYTHON[1])!r}); print(time.process_time())"
-    command = [PYTHON[0], "-c", script]
+    command: list[Word] = [PYTHON[0], "-c", script]
     pairs = [(run(*command, env=MALLOC), record(work, "--heap-sample", *command)) for _ in range(5)]
     alone, ours = (min(float(cost.output.split()[-1]) for cost in costs) for costs in zip(*pairs))
     return Figure("--heap-sample, CPU time added to Python", f"{ours / alone - 1:.1%}", "",
