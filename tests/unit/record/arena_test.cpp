@@ -12,13 +12,11 @@
 namespace sonde::record {
 namespace {
 
-constexpr std::int64_t kPeriod = 1'000'000;
-
 wire::ModuleBytes stamped(std::uint64_t time) { return {.header = {.time_ns = time}}; }
 
 TEST(Arena, DeliversEveryRecordOnceAndInOrderOfTime) {
   EXPECT_TRUE(rc::check([] {
-    const SharedArena shared(kPeriod, "");
+    const SharedArena shared(Settings(), "");
     ArenaReader reader(shared.arena());
     std::array<wire::Stream, 3> streams;
     for (wire::Stream& stream : streams) stream.open(shared.arena());
@@ -43,7 +41,7 @@ TEST(Arena, DeliversEveryRecordOnceAndInOrderOfTime) {
 
 TEST(Arena, LosesNothingWhileTheReaderTakesBlocksFromUnderAWriter) {
   constexpr std::uint64_t kRecords = 200'000;
-  const SharedArena shared(kPeriod, "");
+  const SharedArena shared(Settings(), "");
   std::atomic<std::uint64_t> clock = 0;
   std::thread writer([&] {
     wire::Stream stream;
@@ -66,7 +64,7 @@ TEST(Arena, LosesNothingWhileTheReaderTakesBlocksFromUnderAWriter) {
 }
 
 TEST(Arena, RefusesWhenFullAndRecovers) {
-  const SharedArena shared(kPeriod, "");
+  const SharedArena shared(Settings(), "");
   wire::Stream stream;
   stream.open(shared.arena());
   const std::string whole_block(wire::kMaxTail<wire::ModuleBytes>, 'x');
@@ -80,7 +78,7 @@ TEST(Arena, RefusesWhenFullAndRecovers) {
 
 TEST(Arena, DeliversOnlyWholeRecordsFromScribbledBlocks) {
   EXPECT_TRUE(rc::check([](const std::vector<std::pair<std::uint8_t, char>>& scribbles) {
-    const SharedArena shared(kPeriod, "");
+    const SharedArena shared(Settings(), "");
     wire::Stream stream;
     stream.open(shared.arena());
     for (int i = 0; i < 10; ++i) stream.write(stamped(i));
