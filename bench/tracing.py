@@ -54,7 +54,8 @@ def sampled_heap(work: Path) -> Figure:
 
 def free_locks(work: Path) -> Iterator[Figure]:
     loop = build(PROGRAMS / "tracing/lock_loop.c", work / "lock_loop")
-    for name, arguments in {"one thread": [], "threads": ["threaded"]}.items():
+    cases: dict[str, list[Word]] = {"one thread": [], "threads": ["threaded"]}
+    for name, arguments in cases.items():
         alone = float(run(loop, *arguments).output)
         ours = float(record(work, "--locks", loop, *arguments).output)
         yield Figure(f"--locks, free mutex with {name} ({alone:.1f} ns alone)",
