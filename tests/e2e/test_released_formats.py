@@ -15,6 +15,7 @@ def test_version_1(sonde):
 
     assert sonde.folded("--metric", "alloc-count", recording).value("main;churn") == 1000
     assert sonde.folded("--metric", "wall-blocked", recording).total > 0
-    assert sonde.folded("--metric", "io-write-bytes", recording).total == 69
+    printed = "churn allocations 1000 bytes 159856\nleak allocations 100 bytes 409600\n"
+    assert sonde.folded("--metric", "io-write-bytes", recording).total == len(printed)
     leak = sonde.json("--view", "lines", "--metric", "leak-bytes", recording)["rows"][0]
     assert (leak["function"], leak["line"], leak["self"]) == ("leak", 46, 409600)
