@@ -53,9 +53,11 @@ std::string default_path(const std::string& stem) {
 html::Page page_of(std::span<const import::Input> inputs, const std::string& metric,
                    const FilterOptions& filters) {
   Selection selection = select(inputs, filters, query::Detail::kSamples);
-  html::Page page{.metric = query::choose_metric(selection.profile, metric),
-                  .summaries = {html::summarize(selection.profile, selection.audit)},
-                  .notices = std::move(selection.notices)};
+  // Member by member: if an initialiser throws, GCC 12 destroys a skipped aggregate twice.
+  html::Page page;
+  page.metric = query::choose_metric(selection.profile, metric);
+  page.summaries = {html::summarize(selection.profile, selection.audit)};
+  page.notices = std::move(selection.notices);
   page.profile = std::move(selection.profile);
   return page;
 }
