@@ -69,46 +69,70 @@ int parts_to_tell_apart(const std::vector<Identity>& namesakes) {
   return count;
 }
 
-void add_cost(std::vector<Cost>& costs, std::size_t recording, const Cost& cost) {
-  costs.resize(std::max(costs.size(), recording + 1));
-  costs[recording].self += cost.self;
-  costs[recording].total += cost.total;
+// The parts of a sum are sampled apart: a tick of system time may weigh several user samples.
+std::vector<model::Metric> sampled_parts(const model::Profile& profile,
+                                         const model::Metric& metric) {
+  std::vector<model::Metric> parts;
+  for (const model::SampleTable* table : profile.tables_of(metric.name)) {
+    if (table->metric.name == metric.name) return {metric};
+    parts.push_back(table->metric);
+  }
+  return parts;
 }
 
 }  // namespace
 
 bool Change::exceeds_noise() const { return std::abs(difference()) > noise.value_or(0); }
 
+void Comparison::Measured::add(const Measured& more) {
+  self = {self.value + more.self.value, self.sampling_variance + more.self.sampling_variance};
+  total = {total.value + more.total.value, total.sampling_variance + more.total.sampling_variance};
+}
+
+void Comparison::add_cost(std::vector<Measured>& costs, std::size_t recording,
+                          const Measured& cost) {
+  costs.resize(std::max(costs.size(), recording + 1));
+  costs[recording].add(cost);
+}
+
 void Comparison::add(Side side, const model::Profile& profile, const model::Metric& metric) {
-  const StackTree tree = stack_tree(profile, metric.name);
+  const std::optional<double> overall = variance_per_unit(profile, metric);
+  Recording recording{.knows_sampling = overall.has_value()};
   std::map<std::string, std::vector<Identity>> by_name;
-  for (auto [copy, cost] : copy_costs(profile, tree)) {
-    const model::Function& function = profile.functions[copy.function];
-    const Identity identity{
-        stable_name(function.name), stable_name(function.signature),
-        profile.modules[function.module].name(),
-        function.file ? std::string(base_name(profile.files[function.file].path)) : "",
-        copy.host ? stable_name(profile.functions[copy.host].name) : ""};
-    if (counts_calls(metric)) cost.total = cost.self;
-    add_cost(costs_[identity][side], recordings_[side].size(), cost);
-    by_name[identity.name].push_back(identity);
+  for (const model::Metric& part : sampled_parts(profile, metric)) {
+    const double per_unit = std::max(overall, variance_per_unit(profile, part)).value_or(0);
+    const auto measure = [per_unit](double value) {
+      return Measurement{value, std::abs(value) * per_unit};
+    };
+    const StackTree tree = stack_tree(profile, part.name);
+    for (auto [copy, cost] : copy_costs(profile, tree)) {
+      const model::Function& function = profile.functions[copy.function];
+      const Identity identity{
+          stable_name(function.name), stable_name(function.signature),
+          profile.modules[function.module].name(),
+          function.file ? std::string(base_name(profile.files[function.file].path)) : "",
+          copy.host ? stable_name(profile.functions[copy.host].name) : ""};
+      if (counts_calls(metric)) cost.total = cost.self;
+      add_cost(costs_[identity][side], recordings_[side].size(),
+               {measure(cost.self), measure(cost.total)});
+      by_name[identity.name].push_back(identity);
+    }
+    recording.whole.add({measure(tree.total), measure(tree.total)});
   }
   for (const auto& [name, namesakes] : by_name) {
     parts_needed_[name] = std::max(parts_needed_[name], parts_to_tell_apart(namesakes));
   }
-  recordings_[side].push_back({tree.total, variance_per_unit(profile, metric)});
+  recordings_[side].push_back(recording);
 }
 
-Change Comparison::change_of(const Costs& costs, std::int64_t Cost::* value) const {
+Change Comparison::change_of(const Costs& costs, Measurement Measured::* value) const {
   std::array<std::vector<Measurement>, 2> sides;
   bool knows_sampling = true;
   for (const Side side : {kBefore, kAfter}) {
     for (const Recording& recording : recordings_[side]) {
       const std::size_t index = sides[side].size();
-      const double measured = index < costs[side].size() ? costs[side][index].*value : 0;
-      sides[side].push_back(
-          {measured, std::abs(measured) * recording.variance_per_unit.value_or(0)});
-      knows_sampling &= recording.variance_per_unit.has_value();
+      sides[side].push_back(index < costs[side].size() ? costs[side][index].*value : Measurement{});
+      knows_sampling &= recording.knows_sampling;
     }
   }
   Change change{mean_of(sides[kBefore]), mean_of(sides[kAfter])};
@@ -121,9 +145,9 @@ Change Comparison::change_of(const Costs& costs, std::int64_t Cost::* value) con
 Change Comparison::whole() const {
   Costs costs;
   for (const Side side : {kBefore, kAfter}) {
-    for (const Recording& recording : recordings_[side]) costs[side].push_back({recording.total});
+    for (const Recording& recording : recordings_[side]) costs[side].push_back(recording.whole);
   }
-  return change_of(costs, &Cost::self);
+  return change_of(costs, &Measured::self);
 }
 
 // A function's inlined copies are compared one by one, which says where it got slower. Copies that
@@ -152,7 +176,7 @@ void Comparison::add_changes(const Entries& of_one_function, bool has_namesake,
   }
   for (const auto& [host, costs] : by_host) {
     changes.push_back({latest->name, latest->signature, latest->module, host, has_namesake,
-                       change_of(costs, &Cost::self), change_of(costs, &Cost::total)});
+                       change_of(costs, &Measured::self), change_of(costs, &Measured::total)});
   }
 }
 

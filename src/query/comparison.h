@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "query/noise.h"
 #include "query/stack_tree.h"
 
 namespace sonde::query {
@@ -56,15 +57,22 @@ class Comparison {
 
     auto operator<=>(const Identity&) const = default;
   };
+  struct Measured {
+    Measurement self;
+    Measurement total;
+
+    void add(const Measured& more);
+  };
   struct Recording {
-    std::int64_t total = 0;
-    std::optional<double> variance_per_unit;
+    Measured whole;
+    bool knows_sampling = true;
   };
   // For each side, the cost in each recording; shorter where the last ones lack the function.
-  using Costs = std::array<std::vector<Cost>, 2>;
+  using Costs = std::array<std::vector<Measured>, 2>;
   using Entries = std::vector<const std::pair<const Identity, Costs>*>;
 
-  Change change_of(const Costs& costs, std::int64_t Cost::* value) const;
+  static void add_cost(std::vector<Measured>& costs, std::size_t recording, const Measured& cost);
+  Change change_of(const Costs& costs, Measurement Measured::* value) const;
   void add_changes(const Entries& of_one_function, bool has_namesake,
                    std::vector<FunctionChange>& changes) const;
 
