@@ -18,6 +18,13 @@ void ReadAhead::add(const model::Module& module) {
   changed_.notify_one();
 }
 
+void ReadAhead::run_on(const cpu_set_t& cpus) {
+  // A thread that has ended would stand for the caller.
+  if (worker_.joinable() && !is_cancelled_) {
+    pthread_setaffinity_np(worker_.native_handle(), sizeof cpus, &cpus);
+  }
+}
+
 void ReadAhead::cancel() {
   const std::lock_guard lock(mutex_);
   is_cancelled_ = true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -17,6 +19,7 @@ class ReadAhead {
   ~ReadAhead();
 
   void add(const model::Module& module);
+  void run_on(const cpu_set_t& cpus);
   // Drops the work that has not begun.
   void cancel();
 

@@ -77,6 +77,11 @@ void Recording::drop_paused_samples() {
   }
 }
 
+void Recording::run_on(const cpu_set_t& cpus) {
+  sched_setaffinity(0, sizeof cpus, &cpus);
+  read_ahead_.run_on(cpus);
+}
+
 void Recording::symbolize() {
   read_ahead_.cancel();
   for (const model::Warning& warning : generated_code_.name_locations()) warn(warning);

@@ -39,6 +39,9 @@ class Recording {
   void toggle_pause();
   // Call this before samples are written.
   void drop_paused_samples();
+  // Moves the calling thread and the reading of symbols.
+  void run_on(const cpu_set_t& cpus);
+
   void symbolize();
 
  private:

@@ -228,10 +228,12 @@ bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, Stream
     model::Builder& builder = to_.recording.builder();
     stack = builder.stack(stack, builder.marker(model::Marker::kTracing));
   }
+  to_.cpus.note_busy(record.cpu);
   const auto add = [&](std::uint64_t estimate_ns, bool is_system) {
     to_.weigher.add(
         {{stack, stream.thread, time_ns_, static_cast<std::int64_t>(estimate_ns), record.cpu},
-         is_system});
+         is_system,
+         record.source != wire::Sample::kTick});
   };
 
   if (record.source == wire::Sample::kTick) {
@@ -240,11 +242,11 @@ bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, Stream
     if (record.user_ns > 0) to_.tasks.want_clock(stream);
     return true;
   }
-  to_.clocks.count_signal(stream.thread);
+  const std::int64_t period_ns = to_.clocks.count_signal(stream.thread);
   // Signals that were held back arrive in a burst, all at one place, and say nothing of that time.
   if (cpu_ns - std::exchange(stream.last_task_clock_ns, cpu_ns) < period_ns_ / 4) return true;
   // A sample stands for the half periods before and after it.
-  add(record.source == wire::Sample::kFirstTaskClock ? period_ns_ / 2 : period_ns_, false);
+  add(record.source == wire::Sample::kFirstTaskClock ? period_ns / 2 : period_ns, false);
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include "record/preload/launch_ledger.h"
 #include "record/preload/tasks.h"
 #include "record/preload/tracing/tracing.h"
+#include "record/spare_cpus.h"
 
 namespace sonde::record {
 
@@ -17,6 +18,7 @@ class Decoder {
     Weigher& weigher;
     TaskClocks& clocks;
     LaunchLedger& launches;
+    SpareCpus& cpus;
     std::optional<CallCounters>& calls;
     Tracing& tracing;
   };

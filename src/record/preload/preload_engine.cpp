@@ -58,7 +58,7 @@ class PreloadEngine final : public Engine {
         clocks_(settings.period_ns()),
         weigher_(recording.builder(), settings.period_ns()),
         tracing_(settings.tracing, recording, tasks_, weigher_),
-        decoder_({recording, tasks_, weigher_, clocks_, launches_, calls_, tracing_},
+        decoder_({recording, tasks_, weigher_, clocks_, launches_, cpus_, calls_, tracing_},
                  settings.period_ns()) {
     recording.run().engine = "preload";
     if (settings.calls) arena_.ask_for_calls(calls_.emplace(recording).id());
@@ -84,6 +84,7 @@ class PreloadEngine final : public Engine {
   void collect(std::int64_t timeout_ns) override {
     arena_.wait(std::min(timeout_ns, kPollInterval));
     read_arena();
+    if (cpus_.choose()) recording_.run_on(cpus_.chosen());
     tasks_.attach_clocks();
   }
 
@@ -95,6 +96,7 @@ class PreloadEngine final : public Engine {
   }
 
   void finish(std::optional<std::int64_t> waited_cpu_ns) override {
+    recording_.run_on(cpus_.allowed());
     read_arena();
     arena_.close();
     clocks_.detach_all();
@@ -157,6 +159,7 @@ class PreloadEngine final : public Engine {
   TaskClocks clocks_;
   Weigher weigher_;
   LaunchLedger launches_;
+  SpareCpus cpus_;
   std::optional<CallCounters> calls_;
   Tasks tasks_{recording_, weigher_, clocks_};
   Tracing tracing_;

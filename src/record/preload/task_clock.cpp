@@ -72,7 +72,8 @@ void TaskClocks::attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t
       clocks_.size() + kSpareDescriptors >= descriptors.rlim_cur || !can_queue_signals(pid)) {
     return;
   }
-  Descriptor event = open_task_clock(static_cast<pid_t>(tid), random_period());
+  const std::uint64_t period_ns = random_period();
+  Descriptor event = open_task_clock(static_cast<pid_t>(tid), period_ns);
   if (!event) {
     is_refused_ = errno != ESRCH && errno != EMFILE && !open_task_clock(0, period_ns_);
     return;
@@ -84,15 +85,16 @@ void TaskClocks::attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t
   const int fd = event.get();
   if (fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, wire::kSampleSignal) == 0 &&
       fcntl(fd, F_SETFL, O_ASYNC) == 0 && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0) {
-    clocks_[thread] = {std::move(event), pid, tid};
+    clocks_[thread] = {std::move(event), pid, tid, period_ns};
   }
 }
 
-void TaskClocks::count_signal(model::ThreadId thread) {
+std::int64_t TaskClocks::count_signal(model::ThreadId thread) {
   const auto found = clocks_.find(thread);
-  if (found == clocks_.end()) return;
+  if (found == clocks_.end()) return period_ns_;
   ++found->second.signals;
   found->second.was_heard = true;
+  return static_cast<std::int64_t>(found->second.period_ns);
 }
 
 bool TaskClocks::is_piling_up(Clock& clock) {
@@ -107,8 +109,8 @@ void TaskClocks::maintain() {
   for (auto entry = clocks_.begin(); entry != clocks_.end();) {
     Clock& clock = entry->second;
     if (clock.signals >= kSignalsBetweenChanges) {
-      const std::uint64_t period = random_period();
-      ioctl(clock.event.get(), PERF_EVENT_IOC_PERIOD, &period);
+      clock.period_ns = random_period();
+      ioctl(clock.event.get(), PERF_EVENT_IOC_PERIOD, &clock.period_ns);
       clock.signals = 0;
     }
     entry = is_piling_up(clock) ? clocks_.erase(entry) : std::next(entry);

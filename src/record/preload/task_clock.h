@@ -20,7 +20,8 @@ class TaskClocks {
   void detach(model::ThreadId thread) { clocks_.erase(thread); }
   void detach_all() { clocks_.clear(); }
 
-  void count_signal(model::ThreadId thread);
+  // Returns the period that the signal stands for.
+  std::int64_t count_signal(model::ThreadId thread);
   // Call this a few times a second.
   void maintain();
 
@@ -32,6 +33,7 @@ class TaskClocks {
     Descriptor event;
     std::uint32_t pid = 0;
     std::uint32_t tid = 0;
+    std::uint64_t period_ns = 0;
     std::uint32_t signals = 0;  // since its period was set
     bool was_heard = false;     // since maintain()
     std::uint64_t count_ns = 0;

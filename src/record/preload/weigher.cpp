@@ -16,11 +16,37 @@ Weigher::Weigher(model::Builder& builder, std::int64_t period_ns)
   builder_.samples(model::system_metric());
 }
 
-double Weigher::scale(const Stretch& stretch) const {
-  if (stretch.estimated_ns == 0) return 0;
-  const auto estimated = static_cast<double>(stretch.estimated_ns);
-  const double most = estimated + static_cast<double>(stretch.samples * longest_gap_ns_);
-  return std::min(static_cast<double>(stretch.owed_ns), most) / estimated;
+void Weigher::Stretch::add(const Stretch& more) {
+  owed_ns += more.owed_ns;
+  samples += more.samples;
+  task_clock_ns += more.task_clock_ns;
+  ticks_ns += more.ticks_ns;
+  ticks_variance += more.ticks_variance;
+}
+
+double Weigher::placeable_ns(const Stretch& stretch) const {
+  return std::min(static_cast<double>(stretch.owed_ns),
+                  stretch.estimated_ns() + static_cast<double>(stretch.samples * longest_gap_ns_));
+}
+
+// The two clocks share the correction by their variances, so that the ticks, which only count
+// chance hits, take most of it.
+Weigher::Scales Weigher::scales(const Stretch& stretch) const {
+  constexpr double kTaskClockError = 0.02;
+  constexpr double kLargestTickError = 3;  // a factor; more than that is not chance
+  if (stretch.samples == 0) return {};
+  const double placeable = placeable_ns(stretch);
+  const double even = placeable / stretch.estimated_ns();
+  if (stretch.task_clock_ns == 0 || stretch.ticks_ns == 0) return {even, even};
+
+  const double variance =
+      stretch.ticks_variance + std::pow(kTaskClockError * stretch.task_clock_ns, 2);
+  const double correction =
+      (placeable - stretch.estimated_ns()) * stretch.ticks_variance / variance;
+  const double ticks =
+      std::clamp(1 + correction / stretch.ticks_ns, 1 / kLargestTickError, kLargestTickError);
+  const double task_clock = (placeable - ticks * stretch.ticks_ns) / stretch.task_clock_ns;
+  return task_clock > 0 ? Scales{task_clock, ticks} : Scales{even, even};
 }
 
 bool Weigher::is_thinly_sampled() const {
@@ -53,7 +79,13 @@ void Weigher::add(const Estimate& estimate) {
   const bool was_held_back = !estimate.is_system && estimate.sample.value > longest_gap_ns_;
   if (estimate.sample.value <= 0 || was_held_back) return;
   Stretch& stretch = open_account(estimate.sample.thread).stretch;
-  stretch.estimated_ns += estimate.sample.value;
+  const auto value = static_cast<double>(estimate.sample.value);
+  if (estimate.is_from_task_clock) {
+    stretch.task_clock_ns += value;
+  } else {
+    stretch.ticks_ns += value;
+    stretch.ticks_variance += value * value;
+  }
   ++stretch.samples;
   estimates_.push_back(estimate);
 }
@@ -66,9 +98,7 @@ void Weigher::settle(bool is_last) {
     Account& account = accounts_[thread];
     if (!is_short(account) || (account.stretch.owed_ns == 0 && account.stretch.samples == 0))
       continue;
-    const Stretch own = std::exchange(account.stretch, {});
-    pool_ = {pool_.owed_ns + own.owed_ns, pool_.estimated_ns + own.estimated_ns,
-             pool_.samples + own.samples};
+    pool_.add(std::exchange(account.stretch, {}));
     last_pooled_ = thread;
   }
 
@@ -76,7 +106,8 @@ void Weigher::settle(bool is_last) {
   model::SampleTable& system = builder_.samples(model::system_metric());
   for (Estimate& estimate : estimates_) {
     const Account& account = accounts_[estimate.sample.thread];
-    const double factor = scale(is_short(account) ? pool_ : account.stretch);
+    const Scales scale = scales(is_short(account) ? pool_ : account.stretch);
+    const double factor = estimate.is_from_task_clock ? scale.task_clock : scale.ticks;
     estimate.sample.value = std::llround(static_cast<double>(estimate.sample.value) * factor);
     if (estimate.sample.value > 0) (estimate.is_system ? system : user).add(estimate.sample);
   }
@@ -91,9 +122,8 @@ void Weigher::settle(bool is_last) {
 }
 
 void Weigher::close_stretch(Stretch& stretch, model::ThreadId thread, bool is_last) {
-  const std::int64_t placed =
-      std::llround(scale(stretch) * static_cast<double>(stretch.estimated_ns));
-  estimated_ns_ += stretch.estimated_ns;
+  const std::int64_t placed = std::llround(placeable_ns(stretch));
+  estimated_ns_ += std::llround(stretch.estimated_ns());
   placed_ns_ += placed;
   stretch = {.owed_ns = std::max<std::int64_t>(stretch.owed_ns - placed, 0)};
   if (stretch.owed_ns > (is_last ? 0 : longest_gap_ns_)) {

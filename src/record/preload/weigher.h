@@ -18,6 +18,7 @@ class Weigher {
   struct Estimate {
     model::Sample sample;  // whose value is the estimate
     bool is_system = false;
+    bool is_from_task_clock = false;
   };
 
   Weigher(model::Builder& builder, std::int64_t period_ns);
@@ -44,8 +45,17 @@ class Weigher {
  private:
   struct Stretch {
     std::int64_t owed_ns = 0;
-    std::int64_t estimated_ns = 0;
     std::size_t samples = 0;
+    double task_clock_ns = 0;
+    double ticks_ns = 0;
+    double ticks_variance = 0;
+
+    double estimated_ns() const { return task_clock_ns + ticks_ns; }
+    void add(const Stretch& more);
+  };
+  struct Scales {
+    double task_clock = 0;
+    double ticks = 0;
   };
   struct Account {
     std::int64_t clock_ns = 0;
@@ -56,7 +66,8 @@ class Weigher {
 
   Account& open_account(model::ThreadId thread);
   bool is_short(const Account& account) const { return account.lifetime_ns < short_lifetime_ns_; }
-  double scale(const Stretch& stretch) const;
+  double placeable_ns(const Stretch& stretch) const;
+  Scales scales(const Stretch& stretch) const;
   void add_unplaced(model::ThreadId thread, std::int64_t time_ns);
   void close_stretch(Stretch& stretch, model::ThreadId thread, bool is_last);
 

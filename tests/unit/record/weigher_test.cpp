@@ -44,6 +44,18 @@ TEST_F(WeigherTest, ScalesSamplesToTheClockOfTheirThread) {
   EXPECT_NEAR(milliseconds(false), 0, 0.01);
 }
 
+TEST_F(WeigherTest, ChargesWhatTheTicksMissedToTheKernelAndNotToUserCode) {
+  const model::ThreadId thread = profile_.threads.add({});
+  for (int i = 0; i < 110; ++i) {
+    const bool is_tick = i < 10;
+    weigher_.add({{.stack = code_, .thread = thread, .value = (is_tick ? 4 : 1) * kMillisecond},
+                  is_tick,
+                  !is_tick});
+  }
+  weigher_.read_clock(thread, 170 * kMillisecond);
+  EXPECT_NEAR(milliseconds(true), 100, 1);
+}
+
 TEST_F(WeigherTest, LetsShortThreadsStandForThoseThatNoTickHit) {
   for (int i = 0; i < 800; ++i) run_thread(0.5, i % 8 == 0 ? 1 : 0, 4);
   EXPECT_NEAR(milliseconds(true), 400, 0.01);
