@@ -52,6 +52,7 @@ class TracedRows {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): always an entry of `costs_`
   static const query::Sums& sums_of(const query::Sums& sums) { return sums; }
   static const query::Sums& sums_of(const query::ResourceCosts::OfResource& entry) {
     return entry.sums;

@@ -13,9 +13,11 @@ namespace sonde::collector::heap {
 enum class Mode : std::uint8_t { kOff, kExact, kSampled };
 
 // Written only at the start.
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): they are constant-initialised
 [[gnu::visibility("hidden")]] extern Mode mode;
 [[gnu::visibility("hidden")]] extern std::uint32_t sample_bytes;
 [[gnu::visibility("hidden")]] extern SampledBlocks sampled_blocks;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 // One allocating function may call another, as operator new calls malloc. These keep such a pair
 // from counting twice, and none of them goes wrong if an exception leaves the outer function.

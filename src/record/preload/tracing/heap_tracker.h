@@ -59,7 +59,7 @@ class HeapTracker {
   Table<std::unique_ptr<Heap>, model::ProcessId> heaps_;
   Table<std::vector<Released>, model::ThreadId> last_released_;
   std::array<std::array<model::ResourceId, 64>, 2> size_classes_;
-  std::minstd_rand random_;
+  std::minstd_rand random_{std::random_device()()};
 };
 
 }  // namespace sonde::record

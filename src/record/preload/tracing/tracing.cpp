@@ -94,7 +94,7 @@ template <typename Record>
 bool Tracing::unpack(const RawRecord& raw, std::int64_t time_ns) {
   Record record;
   if (!is_on_ || raw.bytes.size() < sizeof record) return false;
-  std::memcpy(&record, raw.bytes.data(), sizeof record);
+  raw.bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
   if constexpr (std::is_same_v<Record, wire::TraceStart>) {
     const StreamState* stream = tasks_.join_thread(raw.stream, record.image, record.tid, time_ns);
     if (stream) traced_processes_.insert(stream->image->process);
