@@ -23,13 +23,16 @@ def sample_cost(work: Path) -> Figure:
 
 
 def unwinding() -> Iterator[Figure]:
-    output = run(BUILD / "bench/unwind_benchmark", "--benchmark_format=json",
-                 "--benchmark_repetitions=3").output
-    rows = {row["name"]: row["cpu_time"] for row in json.loads(output)["benchmarks"]}
-    ours, theirs = rows["sonde_median"], rows["libunwind_median"]
+    # Several processes, since the time depends on where the stack happens to lie.
+    outputs = [run(BUILD / "bench/unwind_benchmark", "--benchmark_format=json",
+                   "--benchmark_min_time=0.1").output for _ in range(9)]
+    runs = [json.loads(output)["benchmarks"] for output in outputs]
+    rows = {same[0]["name"]: statistics.median(row["cpu_time"] for row in same)
+            for same in zip(*runs)}
+    ours, theirs = rows["sonde"], rows["libunwind"]
     yield Figure("Warm unwind and intern, 30 frames", f"{ours:.0f} ns ({theirs / ours:.1f} times)",
                  f"unw_backtrace {theirs:.0f} ns", "2 times as fast", theirs >= 2 * ours)
-    ours, theirs = rows["sonde_changing_median"], rows["libunwind_changing_median"]
+    ours, theirs = rows["sonde_changing"], rows["libunwind_changing"]
     yield Figure("The same, with 8 frames changing each time",
                  f"{ours:.0f} ns ({theirs / ours:.1f} times)", f"unw_backtrace {theirs:.0f} ns",
                  "faster", theirs > ours)
