@@ -32,9 +32,11 @@ template <typename Row, typename Cell>
 void decode_columns(std::string_view bytes, std::size_t rows, Cell cell) {
   for (protozero::pbf_reader in(bytes.data(), bytes.size()); in.next();) {
     expect_type(in, protozero::pbf_wire_type::length_delimited);
+    // Taken first: without NDEBUG, protozero forgets the tag once the value is read.
+    const protozero::pbf_tag_type tag = in.tag();
     const protozero::data_view column = in.get_view();
     for_each_field<Row>([&](auto field, auto member) {
-      if (field != in.tag()) return;
+      if (field != tag) return;
       const char* next = column.data();
       const char* const end = next + column.size();
       std::uint64_t number = 0;
