@@ -56,7 +56,13 @@ def check(sonde, case, binary, alone, **options):
         assert stacks.value(pattern) == 0, (pattern, options)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def as_parameter(case):
+    # It counts its own ticks, and on a busy machine finds too few even without sonde.
+    marks = [pytest.mark.alone] if case.stem == "own_sigprof" else []
+    return pytest.param(case, id=case.stem, marks=marks)
+
+
+@pytest.mark.parametrize("case", map(as_parameter, CASES))
 def test_case(sonde, case):
     wide = build(case, sonde.folder / "wide", "")
     alone = cpu_seconds_alone(wide)
