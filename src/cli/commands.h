@@ -8,7 +8,7 @@
 namespace sonde::cli {
 
 struct Command {
-  std::string_view name;
+  std::string_view name;  // one word or two
   std::string_view summary;
   // Returns the exit status, or throws an Error.
   int (*run)(const Arguments& arguments);

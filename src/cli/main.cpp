@@ -13,12 +13,26 @@ namespace {
 
 constexpr int kWrongCall = 2;
 
+// Such as `text` in `display text`. Empty unless the command's name is `first` and one more word.
+std::string_view keyword_after(std::string_view first, const Command& command) {
+  const std::vector<std::string_view> words = split(command.name, ' ');
+  return words.size() == 2 && words[0] == first ? words[1] : "";
+}
+
+void print_keywords(const std::string& first, std::FILE* out) {
+  fmt::print(out, "Usage: sonde {} COMMAND [OPTIONS] [ARG...]\n\nCommands:\n", first);
+  for (const Command& command : commands()) {
+    const std::string_view keyword = keyword_after(first, command);
+    if (!keyword.empty()) fmt::print(out, "  {:<14}{}\n", keyword, command.summary);
+  }
+}
+
 void print_overview(std::FILE* out) {
   fmt::print(out,
              "Usage: sonde COMMAND [OPTIONS] [ARG...]\n\n"
              "Shows where an unmodified Linux program spends its time.\n\nCommands:\n");
   for (const Command& command : commands()) {
-    fmt::print(out, "  {:<12}{}\n", command.name, command.summary);
+    fmt::print(out, "  {:<14}{}\n", command.name, command.summary);
   }
   fmt::print(out,
              "\nExamples:\n"
@@ -44,13 +58,33 @@ int run(const Command& command, const Arguments& arguments) {
   }
 }
 
+int dispatch_keyword(const Arguments& words) {
+  const std::string keyword = words.size() > 1 ? words[1] : "";
+  for (const Command& command : commands()) {
+    if (command.name == words[0] + ' ' + keyword)
+      return run(command, {words.begin() + 2, words.end()});
+  }
+  if (keyword == "--help" || keyword == "-h") {
+    print_keywords(words[0], stdout);
+    return 0;
+  }
+  if (!keyword.empty())
+    fmt::print(stderr, "sonde: unknown command '{} {}'\n", words[0], printable(keyword));
+  print_keywords(words[0], stderr);
+  return kWrongCall;
+}
+
 int dispatch(const Arguments& words) {
   if (words.empty()) {
     print_overview(stderr);
     return kWrongCall;
   }
   const std::string& name = words.front();
-  if (name == "help" && words.size() > 1) return dispatch({words[1], "--help"});
+  if (name == "help" && words.size() > 1) {
+    Arguments topic(words.begin() + 1, words.end());
+    topic.emplace_back("--help");
+    return dispatch(topic);
+  }
   if (name == "help" || name == "--help" || name == "-h") {
     print_overview(stdout);
     return 0;
@@ -61,9 +95,20 @@ int dispatch(const Arguments& words) {
   }
   for (const Command& command : commands()) {
     if (command.name == name) return run(command, {words.begin() + 1, words.end()});
+    if (!keyword_after(name, command).empty()) return dispatch_keyword(words);
   }
   fmt::print(stderr, "sonde: unknown command '{}'\nSee 'sonde --help'.\n", printable(name));
   return kWrongCall;
+}
+
+// The command that a link's name stands for. A link named gprofng needs none.
+Arguments words_of_link(std::string_view name) {
+  // It may have a cross toolchain's name, such as mips-linux-gnu-gprof.
+  if (name.ends_with("gprof")) return {"gprof"};
+  // gprofng has a program for each command, such as gp-display-text or gprofng-display-text.
+  const std::vector<std::string_view> parts = split(name, '-');
+  if (parts[0] != "gp" && parts[0] != "gprofng") return {};
+  return {parts.begin() + 1, parts.end()};
 }
 
 }  // namespace
@@ -71,8 +116,7 @@ int dispatch(const Arguments& words) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only if stderr itself fails
 int main(int argc, char** argv) {
-  sonde::cli::Arguments words(argv + 1, argv + argc);
-  // A link may have a cross toolchain's name, such as mips-linux-gnu-gprof.
-  if (std::string_view(argv[0]).ends_with("gprof")) words.insert(words.begin(), "gprof");
+  sonde::cli::Arguments words = sonde::cli::words_of_link(sonde::base_name(argv[0]));
+  words.insert(words.end(), argv + 1, argv + argc);
   return sonde::cli::dispatch(words);
 }
