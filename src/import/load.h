@@ -14,6 +14,10 @@ namespace sonde::import {
 struct Input {
   std::string path;
   std::string program;  // the executable that was named with it, for a gmon.out; else empty
+  // For a gprofng experiment: whether to fill Profile::calls for the heap and for locks, and
+  // whether stacks keep the frames of gprofng's own libraries, such as its `malloc`.
+  bool each_call = false;
+  bool keeps_tracer_frames = false;
 };
 
 // Sorts a command's operands into inputs. An executable is no input itself: it serves the gmon.out

@@ -148,6 +148,10 @@ class Merger::Sum {
       mark.process = ids.process(mark.process);
       sum_.marks.add(std::move(mark));
     }
+    for (Snapshot snapshot : part.snapshots) {
+      snapshot.process = ids.process(snapshot.process);
+      sum_.snapshots.add(std::move(snapshot));
+    }
   }
 
   void add_samples(const SampleTable& part, const NewIds& ids) {

@@ -52,6 +52,8 @@ struct Run {
   std::int64_t duration_ns = 0;
   std::optional<int> exit_status;  // as a shell shows it; none if the program was still running
   Audit audit;
+  std::vector<std::string> notes;  // the user's
+  std::int64_t period_ns = 0;      // exact, where `rate_hz` is rounded; else 0
 
   bool operator==(const Run&) const = default;
 };
@@ -65,6 +67,14 @@ enum class ProcessRole : std::uint8_t {
   kWineService = 1,  // wineserver and the programs that Wine runs for itself
 };
 
+// Something that is known of a process and only ever shown, such as its working folder.
+struct Fact {
+  std::string name;
+  std::string value;
+
+  bool operator==(const Fact&) const = default;
+};
+
 // One program image: a process that calls exec has a row for each program.
 struct Process {
   RunId run;
@@ -76,6 +86,8 @@ struct Process {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
   ProcessRole role = ProcessRole::kProgram;
+  std::string lineage;  // gprofng's name for a descendant, such as `_f1_x1`; else empty
+  std::vector<Fact> facts;
 
   bool operator==(const Process&) const = default;
 };

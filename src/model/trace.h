@@ -58,4 +58,51 @@ struct Mark {
   bool operator==(const Mark&) const = default;
 };
 
+// What a process has used of the machine since it began. A process's snapshots are in order of
+// time.
+struct Snapshot {
+  ProcessId process;
+  std::int64_t time_ns = 0;
+  std::string label;  // why it was taken
+  std::int64_t user_ns = 0;
+  std::int64_t system_ns = 0;
+  std::uint64_t minor_faults = 0;
+  std::uint64_t major_faults = 0;
+  std::uint64_t blocks_in = 0;
+  std::uint64_t blocks_out = 0;
+  std::uint64_t voluntary_switches = 0;
+  std::uint64_t involuntary_switches = 0;
+
+  bool operator==(const Snapshot&) const = default;
+};
+
+enum class CallKind : std::uint8_t {
+  kMalloc,
+  kRealloc,
+  kMmap,
+  kWait,
+  kRead,
+  kWrite,
+  kOpen,
+  kClose,
+  kOtherIo,
+};
+
+// One call, from an input that lists them one by one. The metrics count it too.
+struct TracedCall {
+  CallKind kind = CallKind::kMalloc;
+  bool failed = false;
+  std::uint16_t cpu = 0;  // as in Sample
+  std::int32_t descriptor = -1;
+  StackId stack;
+  ThreadId thread;
+  ResourceId resource;
+  std::int64_t time_ns = 0;  // of its end
+  std::int64_t duration_ns = 0;
+  std::int64_t bytes = 0;
+  std::int64_t leaked_bytes = 0;
+  // Of the block or the lock. For I/O, the number of the opening that made the descriptor.
+  std::uint64_t address = 0;
+};
+
 }  // namespace sonde::model

@@ -103,6 +103,8 @@ void Assembler::add_tables(const ChunkLabel& label, std::string_view content) {
       return append_columns(content, label.rows, profile_.heap_levels);
     case ChunkKind::kMarks:
       return put_rows(content, profile_.marks);
+    case ChunkKind::kSnapshots:
+      return put_rows(content, profile_.snapshots);
     case ChunkKind::kSamples:
     case ChunkKind::kEnd:
       return;

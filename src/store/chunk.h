@@ -37,6 +37,7 @@ enum class ChunkKind : std::uint16_t {
   kResources = 15,
   kHeapLevels = 16,
   kMarks = 17,
+  kSnapshots = 18,
 };
 
 inline constexpr std::size_t kChunkHeaderSize = 20;

@@ -47,6 +47,13 @@ template <> inline constexpr auto kFields<model::Run> = std::tuple{
     Field{8, &model::Run::exit_status},
     Field{9, &model::Run::audit},
     Field{10, &model::Run::rank},
+    Field{11, &model::Run::notes},
+    Field{12, &model::Run::period_ns},
+};
+
+template <> inline constexpr auto kFields<model::Fact> = std::tuple{
+    Field{1, &model::Fact::name},
+    Field{2, &model::Fact::value},
 };
 
 template <> inline constexpr auto kFields<model::Process> = std::tuple{
@@ -59,6 +66,8 @@ template <> inline constexpr auto kFields<model::Process> = std::tuple{
     Field{7, &model::Process::start_ns},
     Field{8, &model::Process::end_ns},
     Field{9, &model::Process::role},
+    Field{10, &model::Process::lineage},
+    Field{11, &model::Process::facts},
 };
 
 template <> inline constexpr auto kFields<model::Thread> = std::tuple{
@@ -114,6 +123,20 @@ template <> inline constexpr auto kFields<model::Mark> = std::tuple{
     Field{1, &model::Mark::process},
     Field{2, &model::Mark::time_ns},
     Field{3, &model::Mark::name},
+};
+
+template <> inline constexpr auto kFields<model::Snapshot> = std::tuple{
+    Field{1, &model::Snapshot::process},
+    Field{2, &model::Snapshot::time_ns},
+    Field{3, &model::Snapshot::label},
+    Field{4, &model::Snapshot::user_ns},
+    Field{5, &model::Snapshot::system_ns},
+    Field{6, &model::Snapshot::minor_faults},
+    Field{7, &model::Snapshot::major_faults},
+    Field{8, &model::Snapshot::blocks_in},
+    Field{9, &model::Snapshot::blocks_out},
+    Field{10, &model::Snapshot::voluntary_switches},
+    Field{11, &model::Snapshot::involuntary_switches},
 };
 
 // A module's image may be larger than a chunk.

@@ -168,6 +168,7 @@ struct Writer::State {
     write_changed_rows(ChunkKind::kResources, profile.resources);
     write_new_rows(ChunkKind::kHeapLevels, profile.heap_levels);
     write_changed_rows(ChunkKind::kMarks, profile.marks);
+    write_changed_rows(ChunkKind::kSnapshots, profile.snapshots);
     write_samples(profile.samples);
   }
 };

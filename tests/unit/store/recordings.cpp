@@ -95,6 +95,8 @@ void RandomGrowth::add_thread() {
   process.parent_pid = number();
   process.start_ns = number();
   process.end_ns = number();
+  process.lineage = text();
+  process.facts = {{text(), text()}};
   Thread thread{.process = profile_.processes.add(process), .name = text()};
   thread.tid = number();
   thread.start_ns = number();
@@ -105,6 +107,8 @@ void RandomGrowth::change_run() {
   Run& run = profile_.runs[RunId(0)];
   run = {.command = {text()}, .host = text(), .engine = text(), .clock = text()};
   run.rank = number();
+  run.notes = {text()};
+  run.period_ns = number();
   run.rate_hz = number();
   run.start_unix_ns = number();
   run.duration_ns = number();
@@ -151,6 +155,8 @@ void RandomGrowth::grow(int steps) {
       case 7:
         profile_.heap_levels.add({any(profile_.processes), value, value / 2});
         profile_.marks.add({any(profile_.processes), value, text()});
+        profile_.snapshots.add({any(profile_.processes), value, text(), value / 2, value / 3,
+                                number(), number(), number(), number(), number(), number()});
         break;
       case 8:
         builder_.samples(system_metric())
@@ -180,10 +186,16 @@ Profile read_bytes(std::string_view bytes) {
 
 std::string describe(const Profile& profile) {
   Description out;
-  for (const Run& run : profile.runs) describe_run(out, run);
+  for (const Run& run : profile.runs) {
+    describe_run(out, run);
+    out.line(run.period_ns);
+    out.lines(run.notes);
+  }
   for (const Process& row : profile.processes) {
     out.line(row.run.index(), row.pid, row.parent_pid, row.name, row.abi, row.start_ns, row.end_ns);
     out.lines(row.command);
+    out.line(row.lineage);
+    for (const Fact& fact : row.facts) out.line(fact.name, fact.value);
   }
   for (const Thread& row : profile.threads) {
     out.line(row.process.index(), row.tid, row.name, row.start_ns, row.end_ns);
@@ -195,6 +207,11 @@ std::string describe(const Profile& profile) {
   for (const HeapLevel& row : profile.heap_levels)
     out.line(row.process.index(), row.time_ns, row.bytes);
   for (const Mark& row : profile.marks) out.line(row.process.index(), row.time_ns, row.name);
+  for (const Snapshot& row : profile.snapshots) {
+    out.line(row.process.index(), row.time_ns, row.label, row.user_ns, row.system_ns,
+             row.minor_faults, row.major_faults, row.blocks_in, row.blocks_out,
+             row.voluntary_switches, row.involuntary_switches);
+  }
   for (const SampleTable& table : profile.samples) {
     out.line(table.metric.name, static_cast<int>(table.metric.unit), table.metric.part_of);
     for (std::size_t index = 0; index < table.size(); ++index) {
