@@ -23,6 +23,8 @@ bool has_divider(const Arguments& operands) { return std::ranges::count(operands
 Sides find_sides(const Arguments& operands) {
   const auto divider = std::ranges::find(operands, kDivider);
   if (divider == operands.end()) {
+    if (operands.size() == 2 && std::ranges::any_of(operands, import::is_group))
+      return {import::find_inputs({operands[0]}), import::find_inputs({operands[1]})};
     const auto inputs =
         operands.size() < 2 ? std::vector<import::Input>() : import::find_inputs(operands);
     if (inputs.size() != 2) {

@@ -2,7 +2,10 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "import/formats.h"
+#include "import/gprofng/experiment.h"
+#include "import/gprofng/group.h"
 #include "import/load.h"
 #include "store/reader.h"
 
@@ -13,7 +16,8 @@ namespace fs = std::filesystem;
 
 bool is_readable_recording(const std::string& path) {
   try {
-    return store::is_recording(glimpse(path).start);
+    const Glimpse input = glimpse(path);
+    return input.is_folder ? gprofng::is_experiment(path) : store::is_recording(input.start);
   } catch (const Error&) {
     return false;
   }
@@ -27,24 +31,42 @@ std::string newest_recording() {
   const fs::directory_iterator folder(".", error);
   if (error) throw Error("cannot list this folder: {}; name a recording", error.message());
   for (const fs::directory_entry& entry : folder) {
-    if (!entry.is_regular_file(error)) continue;
+    if (!entry.is_regular_file(error) && !entry.is_directory(error)) continue;
     files.emplace_back(entry.last_write_time(error), entry.path().filename());
   }
   std::ranges::sort(files, std::greater());
   for (const auto& [time, path] : files) {
-    if (path.extension() == ".sonde" || is_readable_recording(path)) return path;
+    const bool is_named_so = path.extension() == ".sonde" && !fs::is_directory(path, error);
+    if (is_named_so || is_readable_recording(path)) return path;
   }
   throw Error("no recording in this folder; name one, or make one with 'sonde record COMMAND'");
 }
 
+// A shell completes a folder's name with a slash, and `collect app` writes a file under that name.
+std::string without_final_slashes(std::string path) {
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
 }  // namespace
+
+bool is_group(const std::string& operand) {
+  return gprofng::is_group(glimpse(without_final_slashes(operand)).start);
+}
 
 std::vector<Input> find_inputs(const std::vector<std::string>& operands) {
   if (operands.empty()) return {{newest_recording()}};
   std::vector<Input> inputs;
   std::string program;
-  for (const std::string& path : operands) {
-    if (!is_program(glimpse(path))) {
+  for (const std::string& operand : operands) {
+    const std::string path = without_final_slashes(operand);
+    const Glimpse input = glimpse(path);
+    if (gprofng::is_group(input.start)) {
+      for (const std::string& member : gprofng::group_members(read_file(path), path))
+        inputs.push_back({without_final_slashes(member), program});
+      continue;
+    }
+    if (!is_program(input)) {
       inputs.push_back({path, program});
       continue;
     }

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "import/lines.h"
 #include "model/builder.h"
 
 namespace sonde::import {
@@ -14,33 +15,6 @@ namespace {
 
 // Leaves room for sums of many inputs.
 constexpr std::int64_t kLargestTotal = std::int64_t{1} << 60;
-
-// Gives the lines that are neither blank nor a comment.
-class Lines {
- public:
-  explicit Lines(std::string_view text) : rest_(text) {
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
-  }
-
-  // Empty at the end.
-  std::string_view next() {
-    while (!rest_.empty()) {
-      const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
-      const std::string_view line = trim({rest_.begin(), end});
-      rest_ = {end, rest_.end()};
-      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : !rest_.empty());
-      ++number_;
-      if (!line.empty() && !line.starts_with('#')) return line;
-    }
-    return {};
-  }
-  std::size_t number() const { return number_; }
-
- private:
-  std::string_view rest_;
-  std::size_t number_ = 0;
-};
 
 struct Line {
   std::string_view stack;

@@ -10,6 +10,7 @@
 #include "gmon/reader.h"
 #include "import/folded.h"
 #include "import/gmon.h"
+#include "import/gprofng/experiment.h"
 #include "import/pprof.h"
 #include "store/reader.h"
 
@@ -22,6 +23,10 @@ constexpr std::size_t kGlimpseSize = 4096;
 constexpr std::array kFormats = {
     Format{"sonde recording", [](const Glimpse& input) { return store::is_recording(input.start); },
            [](const Input& input) { return store::read_recording(input.path); }},
+    Format{
+        "gprofng experiment",
+        [](const Glimpse& input) { return input.is_folder && gprofng::is_experiment(input.path); },
+        gprofng::read_experiment},
     Format{"gmon.out", [](const Glimpse& input) { return gmon::is_gmon(input.start, input.size); },
            read_gmon},
     Format{"pprof file", [](const Glimpse& input) { return is_pprof(input.start); },
@@ -52,6 +57,8 @@ const Format& format_of(const Glimpse& input) {
   for (const Format& format : kFormats) {
     if (format.recognises(input)) return format;
   }
+  if (input.is_folder && input.path.ends_with(".er"))
+    throw Error("the experiment {} has no log.xml; copy or record it again", input.path);
   if (input.is_folder) throw Error("{} is a folder; name the recordings in it", input.path);
   if (input.start.empty()) throw Error("{} is empty; copy or record it again", input.path);
   throw Error("{} is not a {}; make a recording with 'sonde record COMMAND'", input.path,

@@ -21,9 +21,10 @@ struct Input {
 };
 
 // Sorts a command's operands into inputs. An executable is no input itself: it serves the gmon.out
-// files after it, and the first one also serves those before it. Without operands, the input is
-// the newest recording in the current folder.
+// files after it, and the first one also serves those before it. An experiment group stands for its
+// members. Without operands, the input is the newest recording or experiment in the current folder.
 std::vector<Input> find_inputs(const std::vector<std::string>& operands);
+bool is_group(const std::string& operand);
 
 struct LoadOptions {
   // Sees each input alone, validated and symbolized, before it joins the sum. It may drop or

@@ -5,7 +5,7 @@
 #include <memory>
 #include <random>
 
-#include "record/preload/tracing/heap_curve.h"
+#include "model/heap_curve.h"
 #include "record/preload/tracing/heap_sites.h"
 #include "record/preload/tracing/traced_event.h"
 #include "wire/trace_records.h"
@@ -34,7 +34,7 @@ class HeapTracker {
 
  private:
   struct Heap {
-    HeapCurve curve;
+    model::HeapCurve curve;
     LiveBlocks blocks;
     std::map<std::uint64_t, Block> mappings;
   };

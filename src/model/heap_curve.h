@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "model/trace.h"
-#include "record/clock.h"
 
-namespace sonde::record {
+namespace sonde::model {
 
 // Thins the changes of a process's heap down to the highest and the last level of each interval.
 // The intervals grow with the age of the process.
 class HeapCurve {
  public:
-  HeapCurve(Table<model::HeapLevel>& levels, model::ProcessId process, std::int64_t start_ns)
+  HeapCurve(Table<HeapLevel>& levels, ProcessId process, std::int64_t start_ns)
       : levels_(levels), start_ns_(start_ns), last_{process} {}
 
   void note(std::int64_t time_ns, std::int64_t bytes) {
@@ -19,8 +18,9 @@ class HeapCurve {
     last_.time_ns = std::max(last_.time_ns, time_ns);
     last_.bytes = bytes;
     if (!is_open_) {
+      constexpr std::int64_t kShortestNs = 1'000'000;
       constexpr std::int64_t kIntervalsInAge = 128;
-      interval_end_ns_ = time_ns + std::max(kMillisecond, (time_ns - start_ns_) / kIntervalsInAge);
+      interval_end_ns_ = time_ns + std::max(kShortestNs, (time_ns - start_ns_) / kIntervalsInAge);
     }
     if (!is_open_ || bytes > highest_.bytes) highest_ = last_;
     is_open_ = true;
@@ -35,12 +35,12 @@ class HeapCurve {
   }
 
  private:
-  Table<model::HeapLevel>& levels_;
+  Table<HeapLevel>& levels_;
   const std::int64_t start_ns_;
   std::int64_t interval_end_ns_ = 0;
   bool is_open_ = false;
-  model::HeapLevel last_;
-  model::HeapLevel highest_;
+  HeapLevel last_;
+  HeapLevel highest_;
 };
 
-}  // namespace sonde::record
+}  // namespace sonde::model

@@ -1,0 +1,226 @@
+#include "import/gprofng/experiment.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "import/gprofng/process.h"
+#include "import/gprofng/sums.h"
+#include "symbolize/symbolizer.h"
+
+namespace sonde::import::gprofng {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t kSecondNs = 1'000'000'000;
+
+struct DataReader {
+  std::string_view kind;
+  void (*read)(Process& process);
+};
+constexpr std::array<DataReader, 4> kReaders = {{{"profile", read_clock},
+                                                 {"synctrace", read_waits},
+                                                 {"heaptrace", read_heap},
+                                                 {"iotrace", read_io}}};
+
+Log read_log(const std::string& folder) { return parse_log(read_file(folder + "/log.xml")); }
+
+void read_data(Process& process) {
+  read_snapshots(process);
+  for (const DataReader& reader : kReaders) {
+    if (process.log().data.contains(reader.kind)) reader.read(process);
+  }
+  for (const auto& [kind, data] : process.log().data) {
+    if (std::ranges::count(kReaders, kind, &DataReader::kind) > 0) continue;
+    process.experiment().warn(
+        {fmt::format("The experiment holds {}, which sonde does not read.",
+                     kind == "hwcounters" ? "samples of hardware counters"
+                                          : fmt::format("data of the kind '{}'", kind)),
+         "Use gprofng for that, or record again with 'sonde collect app'."});
+  }
+}
+
+// Compares the samples with the kernel's totals, from each process's first snapshot to its last.
+class ClockCheck {
+ public:
+  // The process's rows start at these indices.
+  void add(const Process& process, std::size_t first_snapshot, std::size_t first_sample) {
+    const model::Profile& profile = process.builder().profile();
+    const Log& log = process.log();
+    if (!log.data.contains("profile") || log.has_pauses) return;
+    if (profile.snapshots.size() < first_snapshot + 2) return;
+    const model::Snapshot& first = profile.snapshots.begin()[first_snapshot];
+    const model::Snapshot& last = profile.snapshots.end()[-1];
+    counted_ns_ += static_cast<double>(last.user_ns - first.user_ns) +
+                   static_cast<double>(last.system_ns - first.system_ns);
+    const model::SampleTable& samples = *profile.tables_of("cpu").front();
+    for (std::size_t row = first_sample; row < samples.size(); ++row) {
+      if (samples.time_ns[row] <= last.time_ns) sampled_ns_ += samples.value[row];
+    }
+    period_ns_ = log.period_ns;
+  }
+
+  std::optional<model::Warning> verdict() const {
+    constexpr double kToleratedShare = 0.1;
+    constexpr double kKernelSlackNs = 30e6;
+    constexpr double kPeriodsOfSlack = 3;
+    const double slack_ns = kKernelSlackNs + kPeriodsOfSlack * period_ns_;
+    if (std::abs(sampled_ns_ - counted_ns_) <= std::max(kToleratedShare * counted_ns_, slack_ns))
+      return std::nullopt;
+    return {{fmt::format("gprofng's samples add up to {:.2f} s of CPU time, but its own resource "
+                         "totals say {:.2f} s. Its timer lost ticks or threads, so the times are "
+                         "wrong, and perhaps the shares too.",
+                         sampled_ns_ / kSecondNs, counted_ns_ / kSecondNs),
+             "Record again with 'sonde collect app'."}};
+  }
+
+ private:
+  double sampled_ns_ = 0;
+  double counted_ns_ = 0;
+  std::int64_t period_ns_ = 0;
+};
+
+class Reader {
+ public:
+  explicit Reader(const Input& input)
+      : founder_(read_log(input.path)),
+        // The start is known to the second only.
+        archive_(archive_folder(input.path),
+                 founder_.start_unix_ns + kSecondNs + founder_.last_event_ns, builder_),
+        experiment_{input, builder_, archive_, founder_.start_monotonic_ns} {}
+
+  model::Profile read() && {
+    add_run();
+    const std::vector<std::string> folders = process_folders(experiment_.input.path);
+    add_process(folders.front(), founder_);
+    for (const std::string& folder : std::span(folders).subspan(1)) add_descendant(folder);
+    finish();
+    return std::move(profile_);
+  }
+
+ private:
+  model::Run& run() { return *profile_.runs.begin(); }
+
+  void add_run() {
+    profile_.runs.add({.host = founder_.host,
+                       .engine = "gprofng",
+                       .start_unix_ns = founder_.start_unix_ns,
+                       .period_ns = founder_.period_ns});
+    if (founder_.period_ns > 0) {
+      run().clock = "CPU timers";
+      run().rate_hz = (kSecondNs + founder_.period_ns / 2) / founder_.period_ns;
+    }
+    const std::string notes = experiment_.input.path + "/notes";
+    if (std::error_code error; !fs::is_regular_file(notes, error)) return;
+    const std::string text = read_file(notes);
+    for (const std::string_view line : split(text, '\n')) {
+      if (!trim(line).empty()) run().notes.emplace_back(trim(line));
+    }
+  }
+
+  void add_descendant(const std::string& folder) {
+    Log log;
+    try {
+      log = read_log(folder);
+    } catch (const Error& error) {
+      experiment_.warn({fmt::format("The descendant {} is left out: {}.", folder, error.what()),
+                        "If it matters, record again with 'sonde collect app'."});
+      return;
+    }
+    const model::ProcessId id = add_process(folder, log);
+    profile_.processes[id].lineage = fs::path(folder).stem();
+  }
+
+  model::ProcessId add_process(const std::string& folder, const Log& log) {
+    const std::size_t first_snapshot = profile_.snapshots.size();
+    const auto clock = profile_.tables_of("cpu");
+    const std::size_t first_sample = clock.empty() ? 0 : clock.front()->size();
+    Process process(experiment_, folder, log);
+    read_data(process);
+    clock_check_.add(process, first_snapshot, first_sample);
+    if (!log.has_end || log.is_damaged) unfinished_.push_back(folder);
+    for (const std::string& error : log.errors) {
+      experiment_.warn({fmt::format("gprofng's collector met its error {}.", trim(error)),
+                        "Data may be missing; record again with 'sonde collect app'."});
+    }
+    return process.id();
+  }
+
+  void finish() {
+    run().command = profile_.processes.begin()->command;
+    for (const model::Process& process : profile_.processes)
+      run().duration_ns = std::max(run().duration_ns, process.end_ns);
+    for (const model::SampleTable& table : profile_.samples) {
+      std::int64_t total = 0;
+      for (const std::int64_t value : table.value) add_checked(total, value);
+    }
+    if (!unfinished_.empty()) {
+      const std::size_t more = unfinished_.size() - 1;
+      experiment_.warn(
+          {fmt::format("{}{} has no end: the process was killed or is still running.",
+                       unfinished_.front(), more > 0 ? fmt::format(", like {} more,", more) : ""),
+           "The figures hold up to that point; what it had not freed counts as leaked."});
+    }
+    if (const std::optional<model::Warning> wrong = clock_check_.verdict())
+      experiment_.warn(*wrong);
+    for (const model::Warning& warning : archive_.warnings()) experiment_.warn(warning);
+    symbolize::Symbolizer().run(builder_);
+    archive_.add_sources();
+  }
+
+  model::Profile profile_;
+  model::Builder builder_{profile_};
+  const Log founder_;
+  Archive archive_;
+  const Experiment experiment_;
+  ClockCheck clock_check_;
+  std::vector<std::string> unfinished_;
+};
+
+bool is_descendant_name(const fs::path& folder) {
+  return folder.filename().string().starts_with('_') && folder.extension() == ".er";
+}
+
+}  // namespace
+
+bool is_experiment(const std::string& folder) {
+  std::error_code error;
+  return fs::is_regular_file(folder + "/log.xml", error) &&
+         (folder.ends_with(".er") || fs::exists(folder + "/map.xml", error));
+}
+
+std::vector<std::string> process_folders(const std::string& folder) {
+  std::vector<std::string> folders;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (is_descendant_name(entry.path())) folders.push_back(entry.path());
+  }
+  if (error) throw Error("cannot list {}: {}", folder, error.message());
+  // By their numbers, so that _f2 comes before _f10.
+  std::ranges::sort(folders, [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  folders.insert(folders.begin(), folder);
+  return folders;
+}
+
+std::string archive_folder(const std::string& folder) {
+  const bool is_descendant = is_descendant_name(folder) && is_experiment(folder + "/..");
+  return folder + (is_descendant ? "/../archives" : "/archives");
+}
+
+model::Profile read_experiment(const Input& input) {
+  try {
+    return Reader(input).read();
+  } catch (const Error& error) {
+    throw Error("cannot read the experiment {}: {}; record again with 'sonde collect app'",
+                input.path, error.what());
+  }
+}
+
+}  // namespace sonde::import::gprofng

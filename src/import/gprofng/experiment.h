@@ -1,0 +1,23 @@
+#pragma once
+
+// Reads the experiments that GNU gprofng records: folders, usually named test.N.er.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "import/load.h"
+
+namespace sonde::import::gprofng {
+
+bool is_experiment(const std::string& folder);
+
+// Reads the founder and its descendants into one run. Throws an Error that names the folder.
+model::Profile read_experiment(const Input& input);
+
+// The folders of an experiment's processes, the founder's first.
+std::vector<std::string> process_folders(const std::string& folder);
+// Where an experiment, or a descendant within one, keeps its copies of files.
+std::string archive_folder(const std::string& folder);
+
+}  // namespace sonde::import::gprofng

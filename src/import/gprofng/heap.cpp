@@ -1,0 +1,225 @@
+// Replays an experiment's allocations, to find the leaks and the peak.
+
+#include <array>
+#include <bit>
+#include <map>
+
+#include "import/gprofng/process.h"
+#include "import/gprofng/sums.h"
+#include "model/heap_curve.h"
+#include "model/traced_metrics.h"
+
+namespace sonde::import::gprofng {
+namespace {
+
+enum HeapType : std::uint8_t { kMalloc = 0, kFree = 1, kRealloc = 2, kMmap = 3, kMunmap = 4 };
+
+struct Site {
+  std::int64_t count = 0;
+  std::int64_t bytes = 0;
+  std::int64_t temporary = 0;
+  std::int64_t held_count = 0;
+  std::int64_t held_bytes = 0;
+  // What it held at the peak with this number. It is brought up to date before each change.
+  std::int64_t bytes_at_peak = 0;
+  std::uint64_t peak_seen = 0;
+};
+
+struct Allocation {
+  Site* site = nullptr;
+  std::int64_t held_bytes = 0;
+  Id<model::TracedCall> call;  // if calls are kept
+};
+
+class HeapReplay {
+ public:
+  explicit HeapReplay(Process& process)
+      : process_(process),
+        profile_(process.builder().profile()),
+        curve_(profile_.heap_levels, process.id(), process.row().start_ns) {
+    const DataKind& data = process.log().data.at("heaptrace");
+    type_ = data.field("HTYPE");
+    size_ = data.field("HSIZE");
+    address_ = data.field("HVADDR");
+    old_address_ = data.field("HOVADDR");
+  }
+
+  void take(const Event& event) {
+    const std::uint64_t type = type_.number_in(event.packet);
+    const std::uint64_t address = address_.number_in(event.packet);
+    const std::int64_t size = plausible(size_.number_in(event.packet));
+    if (type == kRealloc) {
+      const std::uint64_t old_address = old_address_.number_in(event.packet);
+      ++reallocations_;
+      names_old_blocks_ |= old_address != 0;
+      release_block(old_address, event);
+    }
+    if (address == 0) return;
+    if (type == kMalloc || type == kRealloc) {
+      const auto kind = type == kMalloc ? model::CallKind::kMalloc : model::CallKind::kRealloc;
+      hold_block(address, allocate(kind, address, size, event), event);
+    }
+    if (type == kFree) release_block(address, event);
+    if (type == kMmap || type == kMunmap) unmap(address, address + size);
+    if (type == kMmap) {
+      const Allocation mapping = allocate(model::CallKind::kMmap, address, size, event);
+      ranges_[address] = {address + size, &mappings_.emplace_back(mapping)};
+    }
+    curve_.note(event.time_ns, held_bytes_);
+  }
+
+  void finish() {
+    curve_.flush(INT64_MAX);
+    model::Builder& builder = process_.builder();
+    sites_.write(builder.samples(model::alloc_count_metric()), &Site::count);
+    sites_.write(builder.samples(model::alloc_bytes_metric()), &Site::bytes);
+    sites_.write(builder.samples(model::alloc_temporary_metric()), &Site::temporary);
+    sites_.write(builder.samples(model::peak_bytes_metric()),
+                 [this](const Site& site) { return bytes_at_peak(site); });
+    sites_.write(builder.samples(model::leak_count_metric()), &Site::held_count);
+    sites_.write(builder.samples(model::leak_bytes_metric()), &Site::held_bytes);
+    if (reallocations_ > 0 && !names_old_blocks_) {
+      process_.experiment().warn(
+          {"gprofng did not note which blocks realloc replaced, so they count as held: leaks and "
+           "the peak may be too high, as they are in gprofng's reports.",
+           "Record again with 'sonde collect app -H on'."});
+    }
+  }
+
+ private:
+  struct Range {
+    std::uint64_t end = 0;
+    Allocation* mapping = nullptr;
+  };
+
+  model::ResourceId size_class(bool is_mapping, std::uint64_t size) {
+    const std::uint64_t largest = std::bit_ceil(size);
+    model::ResourceId& id = size_classes_[is_mapping][std::countr_zero(largest)];
+    if (!id) {
+      using enum model::ResourceKind;
+      id = process_.builder().resource(
+          {.kind = is_mapping ? kMapping : kHeapBlock, .size = largest});
+    }
+    return id;
+  }
+
+  std::int64_t bytes_at_peak(const Site& site) const {
+    return site.peak_seen == peaks_ ? site.bytes_at_peak : site.held_bytes;
+  }
+
+  // As in gprofng, a block of no bytes is no leak.
+  void change(Allocation& allocation, std::int64_t bytes) {
+    Site& site = *allocation.site;
+    site.bytes_at_peak = bytes_at_peak(site);
+    site.peak_seen = peaks_;
+    site.held_count -= allocation.held_bytes > 0;
+    allocation.held_bytes += bytes;
+    site.held_count += allocation.held_bytes > 0;
+    site.held_bytes += bytes;
+    if (allocation.call)
+      profile_.calls[allocation.call.index()].leaked_bytes = allocation.held_bytes;
+    held_bytes_ += bytes;
+    if (held_bytes_ > peak_bytes_) {
+      peak_bytes_ = held_bytes_;
+      ++peaks_;
+    }
+  }
+
+  Allocation allocate(model::CallKind kind, std::uint64_t address, std::int64_t size,
+                      const Event& event) {
+    add_checked(allocated_bytes_, size);
+    const model::StackId stack = process_.traced_stack(process_.stack_of(event));
+    const model::ResourceId resource = size_class(kind == model::CallKind::kMmap, size);
+    Allocation allocation{&sites_.of(event, stack, resource)};
+    ++allocation.site->count;
+    allocation.site->bytes += size;
+    if (process_.experiment().input.each_call) {
+      allocation.call = Id<model::TracedCall>(profile_.calls.size());
+      profile_.calls.push_back({.kind = kind,
+                                .cpu = event.cpu,
+                                .stack = stack,
+                                .thread = event.thread,
+                                .resource = resource,
+                                .time_ns = event.time_ns,
+                                .bytes = size,
+                                .address = address});
+    }
+    change(allocation, size);
+    return allocation;
+  }
+
+  std::uint64_t& newest_block_of(model::ThreadId thread) { return newest_blocks_[thread]; }
+
+  // gprofng misses some releases, and counts such a block as held even once its address is used
+  // again. The figures here are meant to equal its own.
+  void hold_block(std::uint64_t address, const Allocation& block, const Event& event) {
+    const auto [entry, is_new] = blocks_.try_emplace(address, block);
+    if (!is_new) covered_[address].push_back(std::exchange(entry->second, block));
+    newest_block_of(event.thread) = address;
+  }
+
+  void release_block(std::uint64_t address, const Event& event) {
+    const auto entry = blocks_.find(address);
+    if (entry == blocks_.end()) return;
+    Allocation& block = entry->second;
+    if (std::uint64_t& newest = newest_block_of(event.thread); newest == address) {
+      ++block.site->temporary;
+      newest = 0;
+    }
+    change(block, -block.held_bytes);
+    const auto older = covered_.find(address);
+    if (older == covered_.end()) {
+      blocks_.erase(entry);
+      return;
+    }
+    block = older->second.back();
+    older->second.pop_back();
+    if (older->second.empty()) covered_.erase(older);
+  }
+
+  void unmap(std::uint64_t start, std::uint64_t end) {
+    if (end <= start) return;
+    auto entry = ranges_.upper_bound(start);
+    if (entry != ranges_.begin() && std::prev(entry)->second.end > start) --entry;
+    while (entry != ranges_.end() && entry->first < end) {
+      const auto [from, range] = *entry;
+      entry = ranges_.erase(entry);
+      if (from < start) ranges_[from] = {start, range.mapping};
+      if (end < range.end) ranges_[end] = range;
+      change(*range.mapping, -plausible(std::min(end, range.end) - std::max(start, from)));
+    }
+  }
+
+  Process& process_;
+  model::Profile& profile_;
+  model::HeapCurve curve_;
+  Field type_;
+  Field size_;
+  Field address_;
+  Field old_address_;
+
+  Sums<Site> sites_;
+  std::array<std::array<model::ResourceId, 64>, 2> size_classes_;
+  std::unordered_map<std::uint64_t, Allocation> blocks_;
+  std::unordered_map<std::uint64_t, std::vector<Allocation>> covered_;
+  std::unordered_map<model::ThreadId, std::uint64_t> newest_blocks_;
+  std::deque<Allocation> mappings_;
+  std::map<std::uint64_t, Range> ranges_;  // the parts of mappings that are left
+
+  std::int64_t allocated_bytes_ = 0;  // which bounds every other sum
+  std::int64_t held_bytes_ = 0;
+  std::int64_t peak_bytes_ = 0;
+  std::uint64_t peaks_ = 0;
+  std::uint64_t reallocations_ = 0;
+  bool names_old_blocks_ = false;
+};
+
+}  // namespace
+
+void read_heap(Process& process) {
+  HeapReplay replay(process);
+  process.for_each_event("heaptrace", [&](const Event& event) { replay.take(event); });
+  replay.finish();
+}
+
+}  // namespace sonde::import::gprofng

@@ -1,0 +1,149 @@
+#include "import/gprofng/process.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace sonde::import::gprofng {
+namespace {
+
+constexpr std::string_view kStackFile = "data.frameinfo";
+constexpr std::int64_t kLongestRunNs = std::int64_t{1} << 60;  // so that sums of times fit
+
+std::vector<MapEvent> read_map(const std::string& folder) {
+  const std::string path = folder + "/map.xml";
+  return access(path.c_str(), F_OK) == 0 ? parse_map(read_file(path)) : std::vector<MapEvent>();
+}
+
+// gprofng joins the arguments with spaces, so their own spaces are lost.
+std::vector<std::string> words_of(std::string_view command) {
+  const std::vector<std::string_view> words = split(command, ' ');
+  return {words.begin(), words.end()};
+}
+
+// A forked process has `(fork)` for a command, and its program is the first code in its map.
+std::string name_of(const Log& log, const std::vector<MapEvent>& map) {
+  const auto program = std::ranges::find(map, MapEvent::Kind::kCodeSegment, &MapEvent::kind);
+  const bool has_command = !log.command.empty() && !log.command.starts_with('(');
+  if (!has_command && program != map.end()) return std::string(base_name(program->name));
+  return std::string(base_name(split(log.command, ' ').front()));
+}
+
+std::string abi_of(const Log& log) {
+  if (log.architecture != "x86_64" && !log.architecture.ends_with("86")) return log.architecture;
+  return log.word_size == sizeof(std::uint64_t) ? "x86-64" : "i386";
+}
+
+}  // namespace
+
+void Experiment::warn(const model::Warning& warning) const {
+  auto& warnings = builder.profile().runs.begin()->audit.warnings;
+  if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+}
+
+Process::Process(const Experiment& experiment, std::string folder, const Log& log)
+    : Process(experiment, folder, log, read_map(folder)) {}
+
+Process::Process(const Experiment& experiment, std::string folder, const Log& log,
+                 const std::vector<MapEvent>& map)
+    : experiment_(experiment),
+      folder_(std::move(folder)),
+      log_(log),
+      start_ns_(since_start(log.start_monotonic_ns)),
+      space_(map, experiment.archive, experiment.builder),
+      stacks_(log.word_size, space_, experiment.builder) {
+  id_ = builder().profile().processes.add({.run = model::RunId(0),
+                                           .pid = log.pid,
+                                           .parent_pid = log.parent_pid,
+                                           .name = name_of(log, map),
+                                           .command = words_of(log.command),
+                                           .abi = abi_of(log),
+                                           .start_ns = start_ns_,
+                                           .end_ns = start_ns_ + log.last_event_ns,
+                                           .facts = log.facts});
+  if (!has_file("map.xml") || !has_file(kStackFile)) return;
+  const auto add = [this](std::uint16_t type, std::string_view packet) {
+    stacks_.add_packet(type, packet);
+  };
+  report(kStackFile, for_each_packet(path_of(kStackFile), add));
+  if (stacks_.has_java()) {
+    experiment_.warn(
+        {"The experiment holds Java stacks, which sonde does not read. Its native "
+         "stacks are shown.",
+         "Use gprofng for those, or record again with 'sonde collect app'."});
+  }
+}
+
+std::string Process::path_of(std::string_view file) const {
+  return fmt::format("{}/{}", folder_, file);
+}
+
+bool Process::has_file(std::string_view file) const {
+  if (access(path_of(file).c_str(), F_OK) == 0) return true;
+  experiment_.warn({fmt::format("{} is missing, and its data with it.", path_of(file)),
+                    "Copy the whole experiment again."});
+  return false;
+}
+
+void Process::report(std::string_view file, const Unread& unread) const {
+  if (unread.damaged_blocks > 0) {
+    experiment_.warn({fmt::format("{} is damaged or cut short, so {} of its blocks are not whole.",
+                                  path_of(file), unread.damaged_blocks),
+                      "Copy the experiment again, or record it again."});
+  }
+  if (unread.other_packets > 0) {
+    experiment_.warn({fmt::format("{} holds {} packets of a kind that sonde does not read.",
+                                  path_of(file), unread.other_packets),
+                      "Compare the totals with gprofng's."});
+  }
+}
+
+std::int64_t Process::since_start(std::uint64_t monotonic_ns) const {
+  const auto start_ns = static_cast<std::uint64_t>(experiment_.start_monotonic_ns);
+  return std::min<std::uint64_t>(std::max(monotonic_ns, start_ns) - start_ns, kLongestRunNs);
+}
+
+model::ThreadId Process::thread_at(std::uint32_t tid, std::int64_t time_ns) {
+  Table<model::Thread>& threads = builder().profile().threads;
+  model::ThreadId& id = threads_[tid];
+  if (!id) id = threads.add({id_, tid, row().name, tid == log_.pid ? start_ns_ : time_ns});
+  threads[id].start_ns = std::min(threads[id].start_ns, time_ns);
+  threads[id].end_ns = std::max(threads[id].end_ns, time_ns);
+  row().end_ns = std::max(row().end_ns, time_ns);
+  return id;
+}
+
+void Process::for_each_event(const std::string& kind,
+                             const std::function<void(const Event&)>& visit) {
+  if (!has_file(kind)) return;
+  const DataKind& data = log_.data.at(kind);
+  PacketShape shape{.type = data.packet_type, .time = data.field("TSTAMP")};
+  for (const auto& [name, field] : data.fields)
+    shape.least_size = std::max<std::size_t>(shape.least_size, field.offset + field.size);
+  const Field tid = data.field("LWPID");
+  const Field cpu = data.field("CPUID");
+  const Field frame = data.field("FRINFO");
+  const auto decode = [&](std::string_view packet) {
+    const std::int64_t time_ns = since_start(shape.time.number_in(packet));
+    visit({packet, time_ns, thread_at(tid.number_in(packet), time_ns),
+           static_cast<std::uint16_t>(cpu.number_in(packet)), frame.number_in(packet)});
+  };
+  report(kind, for_each_packet_in_time(path_of(kind), shape, decode));
+}
+
+const CallStack& Process::stack_of(const Event& event) {
+  const CallStack& stack = stacks_.of_frame(event.frame, event.time_ns - start_ns_);
+  if (stack.is_truncated && !std::exchange(has_truncated_stacks_, true)) {
+    experiment_.warn(
+        {"gprofng cut stacks at its limit of depth, so the totals of outer functions "
+         "are too low.",
+         "Record again with 'sonde collect app'."});
+  }
+  return stack;
+}
+
+}  // namespace sonde::import::gprofng

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <vector>
+
+#include "base/error.h"
+#include "base/hash_index.h"
+#include "import/gprofng/process.h"
+
+namespace sonde::import::gprofng {
+
+// A count of bytes or nanoseconds from a packet. Past this, it is damage or a negative number.
+inline std::int64_t plausible(std::uint64_t amount) {
+  constexpr std::uint64_t kLargest = std::uint64_t{1} << 56;
+  return amount < kLargest ? static_cast<std::int64_t>(amount) : 0;
+}
+
+inline void add_checked(std::int64_t& sum, std::int64_t amount) {
+  if (__builtin_add_overflow(sum, amount, &sum))
+    throw Error("its figures add up to more than 64 bits can hold");
+}
+
+// Sums traced calls by stack, thread and resource over slices of time, so that the profile does not
+// grow with their number. `Values` is a struct of numbers.
+template <typename Values>
+class Sums {
+ public:
+  // Events must come in order of time. The reference stays valid.
+  Values& of(const Event& event, model::StackId stack, model::ResourceId resource) {
+    if (is_slice_over(event.time_ns)) {
+      first_in_slice_ = rows_.size();
+      in_slice_ = {};
+    }
+    const auto matches = [&](Id<Row> id) {
+      const model::Sample& key = rows_[id.index()].key;
+      return key.stack == stack && key.thread == event.thread && key.resource == resource;
+    };
+    const auto add = [&] {
+      rows_.push_back({{stack, event.thread, event.time_ns, 0, model::kUnknownCpu, resource}});
+      return Id<Row>(rows_.size() - 1);
+    };
+    const std::uint64_t hash =
+        mix_hash(std::uint64_t{event.thread.index()} << 32 | stack.index(), resource.index());
+    return rows_[in_slice_.find_or_add(hash, matches, add).index()].values;
+  }
+
+  // Adds a row for each sum of which `value_of` gives more than nothing.
+  template <typename ValueOf>
+  void write(model::SampleTable& table, ValueOf value_of) const {
+    for (const Row& row : rows_) {
+      model::Sample sample = row.key;
+      sample.value = std::invoke(value_of, row.values);
+      if (sample.value > 0) table.add(sample);
+    }
+  }
+
+ private:
+  struct Row {
+    model::Sample key;
+    Values values{};
+  };
+
+  // A slice with few sums is short, for the sake of timelines and filters.
+  bool is_slice_over(std::int64_t time_ns) const {
+    constexpr std::int64_t kShortestNs = 10'000'000;
+    constexpr std::int64_t kLongestNs = 1'000'000'000;
+    constexpr std::int64_t kForEachSumNs = 500'000;
+    const auto sums = static_cast<std::int64_t>(rows_.size() - first_in_slice_);
+    return sums > 0 && time_ns - rows_[first_in_slice_].key.time_ns >=
+                           std::clamp(sums * kForEachSumNs, kShortestNs, kLongestNs);
+  }
+
+  std::deque<Row> rows_;
+  std::size_t first_in_slice_ = 0;
+  HashIndex<Id<Row>> in_slice_;
+};
+
+}  // namespace sonde::import::gprofng
