@@ -1,7 +1,10 @@
 #include "collector/clock.h"
 
 #include <sys/auxv.h>
+#include <sys/single_threaded.h>
 
+#include <algorithm>
+#include <atomic>
 #include <string_view>
 
 #include "collector/elf_image.h"
@@ -12,6 +15,9 @@ namespace {
 
 int (*vdso_clock_gettime)(clockid_t, timespec*);
 int (*vdso_getcpu)(unsigned*, unsigned*, void*);
+
+constexpr std::uint64_t kHasHadThreads = UINT64_MAX;
+std::atomic<std::uint64_t> last_now;
 
 std::uint64_t nanoseconds(const timespec& time) {
   return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
@@ -56,7 +62,19 @@ std::uint64_t now() {
   if (!vdso_clock_gettime) return read_cpu_clock(CLOCK_MONOTONIC);
   timespec time{};
   vdso_clock_gettime(CLOCK_MONOTONIC, &time);
+  if (last_now.load(std::memory_order_relaxed) != kHasHadThreads) {
+    last_now.store(__libc_single_threaded ? nanoseconds(time) : kHasHadThreads,
+                   std::memory_order_relaxed);
+  }
   return nanoseconds(time);
+}
+
+std::uint64_t roughly_now() {
+  const std::uint64_t last = last_now.load(std::memory_order_relaxed);
+  if (last == kHasHadThreads || !__libc_single_threaded || !vdso_clock_gettime) return 0;
+  timespec time{};
+  vdso_clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  return std::max(nanoseconds(time), last + 1);
 }
 
 std::uint16_t current_cpu() {

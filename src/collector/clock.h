@@ -17,6 +17,9 @@ inline constexpr clockid_t kThreadCpu = CLOCK_THREAD_CPUTIME_ID;
 
 std::uint64_t read_cpu_clock(clockid_t clock);
 std::uint64_t now();
+// Cheaper, and up to a tick early, but later than any now() before it. Zero once the process has
+// had a second thread, since it could not put two threads' events in order.
+std::uint64_t roughly_now();
 std::uint16_t current_cpu();
 
 }  // namespace sonde::collector

@@ -22,7 +22,7 @@ struct Session {
 
 // Written only while the process has one thread, but for the atomic.
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constinit
-extern constinit Session session;
+[[gnu::visibility("hidden")]] extern constinit Session session;
 
 // False if the arena cannot be reached, or belongs to something else.
 bool attach(inject::Ticket ticket);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 #include "wire/arena.h"
 #include "wire/records.h"
@@ -26,19 +28,16 @@ class Stream {
   // The same, with a tail that `fill(place)` writes in place.
   template <typename Record, typename Fill>
   bool write_with(Record record, std::size_t tail_size, Fill fill) {
-    record.header.kind = Record::kKind;
-    record.header.size = sizeof record + tail_size;
-    const std::size_t size = padded(record.header.size);
-    if (!resume(size) && !claim()) return false;
-    unsigned char* place = block_->records + state_.used;
-    __builtin_memcpy(place, &record, sizeof record);
-    fill(place + sizeof record);
-    // The recorder's core read these lines last, and the next atomic step would wait for them.
-    __builtin_prefetch(place + kPrefetchDistance, 1);
-    // Not by way of `state_`: loading it after a change to one field would wait likewise.
-    const BlockState written = {state_.claim, static_cast<std::uint16_t>(state_.used + size)};
-    block_->state.store(written, std::memory_order_release);
-    state_.used = written.used;
+    if (!resume(padded(sizeof record + tail_size)) && !claim()) return false;
+    put(record, tail_size, fill);
+    return true;
+  }
+
+  // Writes a record without a tail, but only if the block of the last one still takes it.
+  template <typename Record>
+  [[gnu::always_inline]] bool append(const Record& record) {
+    if (!resume(padded(sizeof record))) return false;
+    put(record, 0, [](unsigned char* /*place*/) {});
     return true;
   }
 
@@ -54,11 +53,31 @@ class Stream {
 
   explicit Stream(const Arena& arena) : arena_(arena), number_(arena.header->draw_number()) {}
 
-  bool resume(std::size_t size) {
-    if (!block_ || state_.used + size > Block::kCapacity) return false;
-    BlockState expected = {state_.claim, state_.used};
-    return block_->state.compare_exchange_strong(expected, {state_.claim, state_.used, 1},
-                                                 std::memory_order_acquire);
+  // Nothing here is put together in memory and then copied: loading a word whose parts were just
+  // stored would stall the processor.
+  template <typename Record, typename Fill>
+  [[gnu::always_inline]] void put(const Record& record, std::size_t tail_size, Fill fill) {
+    unsigned char* place = block_->records + used_;
+    Header& header = (new (place) Record(record))->header;
+    header.kind = Record::kKind;
+    header.size = sizeof record + tail_size;
+    fill(place + sizeof record);
+    // The recorder's core read these lines last, and the next atomic step would wait for them.
+    __builtin_prefetch(place + kPrefetchDistance, 1);
+    used_ += padded(sizeof record + tail_size);
+    block_->state.store(state(false), std::memory_order_release);
+  }
+
+  BlockState state(bool is_writing) const {
+    static_assert(std::endian::native == std::endian::little);
+    return std::bit_cast<BlockState>(claim_ | std::uint64_t{used_} << 32 |
+                                     std::uint64_t{is_writing} << 48);
+  }
+
+  [[gnu::always_inline]] bool resume(std::size_t size) {
+    if (!block_ || used_ + size > Block::kCapacity) return false;
+    BlockState expected = state(false);
+    return block_->state.compare_exchange_strong(expected, state(true), std::memory_order_acquire);
   }
 
   // Takes the lowest free block, so that a process touches few pages of the arena.
@@ -74,7 +93,8 @@ class Stream {
         is_pressed_ |= word >= kRelaxedWords && bit == 0;
         block_ = &arena_.block(word * 32 + bit);
         block_->stream = number_;
-        state_ = {.claim = arena_.header->draw_number()};
+        claim_ = arena_.header->draw_number();
+        used_ = 0;
         return true;
       }
     }
@@ -84,7 +104,8 @@ class Stream {
   Arena arena_;
   std::uint32_t number_ = 0;
   Block* block_ = nullptr;
-  BlockState state_;
+  std::uint32_t claim_ = 0;
+  std::uint32_t used_ = 0;
   bool is_pressed_ = false;
 };
 

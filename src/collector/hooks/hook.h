@@ -26,7 +26,7 @@ struct alignas(2 * sizeof(void*)) Next {
     void* known = address.load(std::memory_order_relaxed);
     return known ? known : look_up();
   }
-  void* look_up();
+  [[gnu::cold]] void* look_up();
 };
 
 // Looking up takes the loader's lock, which no hook may do in a signal handler or after vfork.

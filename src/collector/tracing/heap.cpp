@@ -10,12 +10,17 @@ namespace sonde::collector {
 namespace heap {
 
 Mode mode = Mode::kOff;
-std::uint32_t sample_bytes = 0;
 constinit SampledBlocks sampled_blocks;
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState thread_state{};
 
-std::uint64_t draw_seed() {
-  return unwind::extend_hash(now(), reinterpret_cast<std::uintptr_t>(&thread_state));
+bool picks(std::size_t size) {
+  if (mode != Mode::kSampled) return mode == Mode::kExact;
+  BlockPicker& picker = thread_state.picker;
+  if (!picker.is_started()) {
+    picker.start(session.settings.tracing.heap_sample_bytes,
+                 unwind::extend_hash(now(), reinterpret_cast<std::uintptr_t>(&picker)));
+  }
+  return picker.picks(size);
 }
 
 void record_allocation(const void* block, std::size_t size) {
@@ -24,25 +29,27 @@ void record_allocation(const void* block, std::size_t size) {
   if (!tracer) return;
   if (mode == Mode::kSampled) sampled_blocks.add(block);
   thread_state.last_block = block;
-  tracer.send(wire::Allocation{.address = reinterpret_cast<std::uintptr_t>(block),
-                               .size = size,
-                               .slot = tracer.capture_stack()});
+  tracer.send_roughly_timed(wire::Allocation{.address = reinterpret_cast<std::uintptr_t>(block),
+                                             .size = size,
+                                             .slot = tracer.capture_stack()});
 }
 
 bool record_release(const void* block) {
   if (mode == Mode::kSampled && !sampled_blocks.remove(block)) return false;
-  send_traced(wire::Release{.address = reinterpret_cast<std::uintptr_t>(block),
-                            .is_temporary = block == thread_state.last_block});
+  if (TracerLease tracer; tracer) {
+    tracer.send_roughly_timed(wire::Release{.address = reinterpret_cast<std::uintptr_t>(block),
+                                            .is_temporary = block == thread_state.last_block});
+  }
   return true;
 }
 
 }  // namespace heap
 
 void start_heap_tracing() {
-  heap::sample_bytes = session.settings.tracing.heap_sample_bytes;
-  heap::mode = heap::sample_bytes != 0 ? heap::Mode::kSampled : heap::Mode::kExact;
+  const bool is_sampled = session.settings.tracing.heap_sample_bytes != 0;
+  heap::mode = is_sampled ? heap::Mode::kSampled : heap::Mode::kExact;
   // Or the children of one parent would all pick alike.
-  pthread_atfork(nullptr, nullptr, [] { heap::thread_state.random = 0; });
+  pthread_atfork(nullptr, nullptr, [] { heap::thread_state.picker = {}; });
   if (is_defined_ahead("malloc")) send_traced(wire::TraceGap{.cause = wire::TraceGap::kOwnMalloc});
 }
 

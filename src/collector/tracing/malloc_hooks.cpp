@@ -11,26 +11,27 @@ namespace {
 
 using std::size_t;
 
-bool picks_outside_new(size_t size) {
-  if (heap::thread_state.is_in_new) [[unlikely]] {
-    heap::thread_state.is_in_new = false;
-    return false;
-  }
-  return heap::picks(size);
+// The call that operator new makes has been dealt with there.
+[[gnu::always_inline]] inline bool skips(size_t size) {
+  if (!heap::thread_state.is_in_new) return heap::skips(size);
+  heap::thread_state.is_in_new = false;
+  return true;
 }
 
-// Apart from its caller, so that an allocation that is not picked needs no stack frame.
+// Apart from its caller, so that an allocation that is skipped needs no stack frame.
 template <typename Next, typename... Arguments>
 [[gnu::noinline]] void* allocate_and_record(size_t size, Next next, Arguments... arguments) {
+  if (!heap::picks(size)) return next(arguments...);
   void* block = next(arguments...);
   heap::record_allocation(block, size);
   return block;
 }
 
 template <typename Next, typename... Arguments>
-void* allocate(size_t size, Next next, Arguments... arguments) {
-  if (picks_outside_new(size)) return allocate_and_record(size, next, arguments...);
-  return next(arguments...);
+[[gnu::always_inline]] inline void* allocate(size_t size, Next next, Arguments... arguments) {
+  if (skips(size)) [[likely]]
+    return next(arguments...);
+  return allocate_and_record(size, next, arguments...);
 }
 
 void* allocate_plain(auto next, size_t size) { return allocate(size, next, size); }
@@ -44,8 +45,8 @@ void* allocate_array(auto next, size_t count, size_t size) {
   return allocate(count * size, next, count, size);
 }
 
-[[gnu::noinline]] void record_and_free(void (*next)(void*), void* block) {
-  heap::record_release(block);
+[[gnu::noinline]] void record_and_free(void* block, void (*next)(void*)) {
+  if (heap::may_be_known(block)) heap::record_release(block);
   next(block);
 }
 
@@ -59,15 +60,17 @@ SONDE_WRAP(memalign, allocate_aligned, void*, size_t, size_t)
 SONDE_WRAP(aligned_alloc, allocate_aligned, void*, size_t, size_t)
 
 SONDE_REPLACE(posix_memalign, int, (void** block, size_t alignment, size_t size)) {
-  const bool is_picked = picks_outside_new(size);
+  const bool is_picked = !skips(size) && heap::picks(size);
   const int error = next_posix_memalign()(block, alignment, size);
   if (is_picked && error == 0) heap::record_allocation(*block, size);
   return error;
 }
 
 SONDE_REPLACE(free, void, (void* block)) {
-  if (heap::may_be_known(block)) return record_and_free(next_free(), block);
-  next_free()(block);
+  const auto next = next_free();
+  if (heap::is_surely_unknown(block)) [[likely]]
+    return next(block);
+  record_and_free(block, next);
 }
 
 // It counts as a release and an allocation. glibc's reallocarray calls it too.

@@ -55,7 +55,7 @@ void* traced_new(const Operator& entry, size_t size, Rest... rest) {
   if (!next) return new_without_next(entry, size, rest...);
   if (!is_tracing_operators || heap::thread_state.is_in_new) return next(size, rest...);
 
-  const bool is_picked = heap::picks(size);
+  const bool is_picked = !heap::skips(size) && heap::picks(size);
   heap::thread_state.is_in_new = true;
   void* block = next(size, rest...);
   heap::thread_state.is_in_new = false;

@@ -43,10 +43,11 @@ class SampledBlocks {
   static constexpr std::size_t kPlaces = 16;
   static constexpr std::uint8_t kOverflowed = 0x80;
 
+  // Neighbours in memory are neighbours here, so that the next look finds its line in the cache.
   static std::size_t bucket_of(const void* block) {
-    constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;
-    const auto bits = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(block) >> 3);
-    return bits * kGoldenRatio >> (32 - kBucketBits);
+    constexpr unsigned kNeighbourBits = 9;
+    const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(block) >> kNeighbourBits;
+    return (place + (place >> kBucketBits)) % (1 << kBucketBits);
   }
 
   std::atomic<std::uint8_t> used_[1 << kBucketBits];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -29,8 +30,12 @@ class TracerLease {
     if (!is_recording()) return;
     if (thread_) {
       thread_->sampler.set_tracing(true);
-      tracer_ = thread_->tracer.exchange(nullptr);
-      if (tracer_ && tracer_->tid == thread_->tid && tracer_->image == session.image) return;
+      // A handler that comes between these steps puts back what it took.
+      tracer_ = thread_->tracer.load(std::memory_order_relaxed);
+      if (tracer_) thread_->tracer.store(nullptr, std::memory_order_relaxed);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      is_own_ = tracer_ && tracer_->tid == thread_->tid && tracer_->image == session.image;
+      if (is_own_) return;
     }
     prepare();
   }
@@ -71,6 +76,16 @@ class TracerLease {
     if (stream.take_pressure()) wake_recorder();
   }
 
+  // The same for a record that is frequent, and whose time may be up to a tick early.
+  template <typename Record>
+  [[gnu::always_inline]] void send_roughly_timed(Record record) {
+    // The recorder relies on true stamps to order two streams, and at the start of each block.
+    const std::uint64_t rough_ns = is_own_ ? roughly_now() : 0;
+    record.header.time_ns = rough_ns != 0 ? rough_ns : now();
+    if (!tracer_->channel.stream().append(record)) [[unlikely]]
+      send(Record(record));
+  }
+
   std::span<char> scratch() { return tracer_->scratch; }
 
  private:
@@ -80,6 +95,7 @@ class TracerLease {
 
   Thread* const thread_ = current_thread;
   Tracer* tracer_ = nullptr;
+  bool is_own_ = false;
 };
 
 template <typename Record>
