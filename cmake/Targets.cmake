@@ -3,7 +3,7 @@
 function(sonde_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|huge_pages)\\.cpp$")
   list(TRANSFORM arg_USES PREPEND sonde_)
   add_library(sonde_${name} ${sources})
   target_include_directories(sonde_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)

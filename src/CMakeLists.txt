@@ -25,7 +25,7 @@ sonde_library(compat USES gprof callgraph import)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 sonde_library(cli USES record model compat import callgraph report export html PRIVATE CLI11::CLI11)
 
-add_executable(sonde cli/main.cpp)
+add_executable(sonde cli/main.cpp cli/huge_pages.cpp)
 target_compile_definitions(sonde PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sonde PRIVATE sonde_cli)
 
