@@ -78,7 +78,11 @@ LocationId Builder::marker(Marker marker) {
 }
 
 StackId Builder::stack(StackId caller, LocationId location) {
-  return intern(profile_.stacks, stacks_, Stack{caller, location});
+  // Stacks come in runs of new frames, so the next row often spares the search.
+  const Stack wanted = {caller, location};
+  const StackId next(caller ? caller.index() + 1 : 0);
+  if (profile_.stacks.holds(next) && profile_.stacks[next] == wanted) return next;
+  return intern(profile_.stacks, stacks_, wanted);
 }
 
 ResourceId Builder::resource(const Resource& resource) {

@@ -22,10 +22,6 @@ Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()), paus
                      .start_unix_ns = *read_clock(CLOCK_REALTIME)});
 }
 
-std::int64_t Recording::since_start(std::int64_t monotonic_ns) const {
-  return std::max(monotonic_ns, start_ns_) - start_ns_;
-}
-
 model::ProcessId Recording::add_process(model::Process process) {
   process.run = kRun;
   process.end_ns = process.start_ns;
@@ -54,13 +50,6 @@ model::StackId Recording::marker_stack(model::Marker marker) {
 void Recording::warn(const model::Warning& warning) {
   auto& warnings = run().audit.warnings;
   if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
-}
-
-void Recording::note_activity(model::ThreadId thread, std::int64_t time_ns) {
-  model::Thread& row = profile_.threads[thread];
-  row.end_ns = std::max(row.end_ns, time_ns);
-  model::Process& process = profile_.processes[row.process];
-  process.end_ns = std::max(process.end_ns, time_ns);
 }
 
 void Recording::toggle_pause() { pauses_.toggle(since_start(monotonic_ns())); }

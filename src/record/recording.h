@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "model/builder.h"
@@ -23,7 +24,9 @@ class Recording {
   Pauses& pauses() { return pauses_; }
 
   // From CLOCK_MONOTONIC to the time of the profile.
-  std::int64_t since_start(std::int64_t monotonic_ns) const;
+  std::int64_t since_start(std::int64_t monotonic_ns) const {
+    return std::max(monotonic_ns, start_ns_) - start_ns_;
+  }
 
   model::ProcessId add_process(model::Process process);
   // Resolves links in the path, notes what identifies the file, and starts to read its symbols.
@@ -33,7 +36,12 @@ class Recording {
   // The same warning twice counts once.
   void warn(const model::Warning& warning);
   // Keeps a thread's and its process's end up to date.
-  void note_activity(model::ThreadId thread, std::int64_t time_ns);
+  void note_activity(model::ThreadId thread, std::int64_t time_ns) {
+    model::Thread& row = profile_.threads[thread];
+    row.end_ns = std::max(row.end_ns, time_ns);
+    model::Process& process = profile_.processes[row.process];
+    process.end_ns = std::max(process.end_ns, time_ns);
+  }
 
   // The recorder got the signal of --toggle-signal. Any thread may call this.
   void toggle_pause();

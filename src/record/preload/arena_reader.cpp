@@ -5,37 +5,61 @@
 
 namespace sonde::record {
 
-void ArenaReader::read(std::uint64_t horizon_ns,
-                       const std::function<void(const RawRecord&)>& deliver) {
+inline bool ArenaReader::peek(Piece& piece) {
+  if (piece.start == piece.end) return false;
+  wire::Header header{};
+  const std::size_t left = piece.end - piece.start;
+  if (left >= sizeof header) std::memcpy(&header, &copied_[piece.start], sizeof header);
+  if (header.size < sizeof header || wire::padded(header.size) > left) {
+    found_damage_ = true;
+    return false;
+  }
+  piece.next_time_ns = header.time_ns;
+  return true;
+}
+
+void ArenaReader::read(std::uint64_t horizon_ns, const Deliver& deliver) {
   copy_blocks();
   std::erase_if(pieces_, [this](Piece& piece) { return !peek(piece); });
-  const auto is_later = [](const Piece& a, const Piece& b) {
-    if (a.next_time_ns != b.next_time_ns) return a.next_time_ns > b.next_time_ns;
-    return a.claim != b.claim ? a.claim > b.claim : a.start > b.start;
-  };
-  std::ranges::make_heap(pieces_, is_later);
+  const auto is_later = [](const Piece* a, const Piece* b) { return a->is_later_than(*b); };
+  std::ranges::sort(pieces_, [](const Piece& a, const Piece& b) { return b.is_later_than(a); });
 
-  std::vector<Piece> waiting;
-  while (!pieces_.empty()) {
-    std::ranges::pop_heap(pieces_, is_later);
-    Piece piece = pieces_.back();
-    pieces_.pop_back();
-    while (const std::optional<wire::Header> header = peek(piece)) {
-      // A stamp from another time namespace, or a false one, must not wait for ever.
-      if (header->time_ns >= horizon_ns && !piece.has_waited) {
-        waiting.push_back(piece);
-        break;
-      }
-      if (!pieces_.empty() && is_later(piece, pieces_.front())) {
-        pieces_.push_back(piece);
-        std::ranges::push_heap(pieces_, is_later);
-        break;
-      }
-      deliver({piece.stream, *header, std::string_view(copied_).substr(piece.start, header->size)});
-      piece.start += wire::padded(header->size);
+  // A piece joins the heap only when its turn comes, so that holds about one for each busy thread.
+  std::vector<Piece*> begun;
+  auto upcoming = pieces_.begin();
+  const auto first = [&]() -> Piece* {
+    if (upcoming == pieces_.end()) return begun.empty() ? nullptr : begun.front();
+    return begun.empty() || begun.front()->is_later_than(*upcoming) ? &*upcoming : begun.front();
+  };
+  while (Piece* piece = first()) {
+    if (!begun.empty() && piece == begun.front()) {
+      std::ranges::pop_heap(begun, is_later);
+      begun.pop_back();
+    } else {
+      ++upcoming;
+    }
+    if (deliver_before(*piece, first(), horizon_ns, deliver)) {
+      begun.push_back(piece);
+      std::ranges::push_heap(begun, is_later);
     }
   }
-  keep_waiting(waiting);
+  keep_waiting();
+}
+
+inline bool ArenaReader::deliver_before(Piece& piece, const Piece* rival, std::uint64_t horizon_ns,
+                                        const Deliver& deliver) {
+  do {
+    // A stamp from another time namespace, or a false one, must not wait for ever.
+    if (piece.next_time_ns >= horizon_ns && !piece.has_waited) return false;
+    if (rival && piece.is_later_than(*rival)) return true;
+    RawRecord record = {piece.stream};
+    std::memcpy(&record.header, &copied_[piece.start], sizeof record.header);
+    record.bytes = {&copied_[piece.start], record.header.size};
+    piece.start += wire::padded(record.header.size);
+    deliver(record);
+  } while (peek(piece));
+  piece.start = piece.end;
+  return false;
 }
 
 void ArenaReader::copy_blocks() {
@@ -69,25 +93,13 @@ void ArenaReader::copy_block(std::uint32_t index) {
   }
 }
 
-std::optional<wire::Header> ArenaReader::peek(Piece& piece) {
-  if (piece.start == piece.end) return std::nullopt;
-  wire::Header header{};
-  const std::size_t left = piece.end - piece.start;
-  if (left >= sizeof header) std::memcpy(&header, &copied_[piece.start], sizeof header);
-  if (header.size < sizeof header || wire::padded(header.size) > left) {
-    found_damage_ = true;
-    return std::nullopt;
-  }
-  piece.next_time_ns = header.time_ns;
-  return header;
-}
-
-void ArenaReader::keep_waiting(const std::vector<Piece>& pieces) {
+void ArenaReader::keep_waiting() {
+  std::erase_if(pieces_, [](const Piece& piece) { return piece.start == piece.end; });
   std::string kept;
-  for (const Piece& piece : pieces) {
+  for (Piece& piece : pieces_) {
     const std::size_t start = kept.size();
     kept.append(copied_, piece.start, piece.end - piece.start);
-    pieces_.push_back({piece.stream, piece.claim, start, kept.size(), true});
+    piece = {piece.stream, piece.claim, start, kept.size(), true};
   }
   copied_.assign(kept);  // which keeps its capacity
 }

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,17 +16,27 @@ struct RawRecord {
   std::uint32_t stream;
   wire::Header header;
   std::string_view bytes;  // from the header to the end of the tail
+
+  // False if it is too short for one.
+  template <typename Record>
+  bool copy_to(Record& record) const {
+    if (bytes.size() < sizeof record) return false;
+    std::memcpy(&record, bytes.data(), sizeof record);
+    return true;
+  }
 };
 
 // Empties the arena, and puts the records of all streams in an order that agrees with cause and
 // effect. The program may have written anything there.
 class ArenaReader {
  public:
+  using Deliver = std::function<void(const RawRecord&)>;
+
   explicit ArenaReader(const wire::Arena& arena) : arena_(arena), taken_(arena.block_count) {}
 
   // Delivers the records stamped before `horizon_ns`, a time read before the call. Whatever led to
   // one of those was written before it, and so is delivered first. The rest wait for the next call.
-  void read(std::uint64_t horizon_ns, const std::function<void(const RawRecord&)>& deliver);
+  void read(std::uint64_t horizon_ns, const Deliver& deliver);
 
   bool found_damage() const { return found_damage_; }
 
@@ -44,13 +53,21 @@ class ArenaReader {
     std::size_t end;
     bool has_waited;
     std::uint64_t next_time_ns;
+
+    bool is_later_than(const Piece& other) const {
+      if (next_time_ns != other.next_time_ns) return next_time_ns > other.next_time_ns;
+      return claim != other.claim ? claim > other.claim : start > other.start;
+    }
   };
 
   void copy_blocks();
   void copy_block(std::uint32_t index);
-  // Reads the header of the piece's next record. None at its end, or if it is damaged.
-  std::optional<wire::Header> peek(Piece& piece);
-  void keep_waiting(const std::vector<Piece>& pieces);
+  // Checks the header of the piece's next record. False at its end, or if it is damaged.
+  bool peek(Piece& piece);
+  // Delivers the piece's records that come before the rival's next. True if more are due after it.
+  bool deliver_before(Piece& piece, const Piece* rival, std::uint64_t horizon_ns,
+                      const Deliver& deliver);
+  void keep_waiting();
 
   const wire::Arena arena_;
   std::vector<Taken> taken_;  // what has been copied of each block that is still being written

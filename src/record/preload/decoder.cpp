@@ -83,8 +83,7 @@ void Decoder::decode(const RawRecord& record, std::int64_t now_ns) {
 template <typename Record>
 bool Decoder::unpack(const RawRecord& raw) {
   Record record;
-  if (raw.bytes.size() < sizeof record) return false;
-  raw.bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
+  if (!raw.copy_to(record)) return false;
   const std::string_view tail = raw.bytes.substr(sizeof record);
   if constexpr (requires { record.cpu_ns; }) {
     if (!is_possible(record.cpu_ns)) return false;
@@ -191,22 +190,27 @@ bool Decoder::take(const wire::ModuleBytes& record, std::string_view tail, Strea
 }
 
 bool Decoder::take(const wire::StackFrames& record, std::string_view tail, StreamState& stream) {
-  std::vector<model::StackId>& stack = stream.working_stack;
+  std::vector<StreamState::Level>& stack = stream.working_stack;
   if (record.depth > std::min(stack.size(), unwind::Trace::kMaxDepth + 1)) return false;
-  stack.resize(record.depth);
-  for (unwind::Frame frame; tail.size() >= sizeof frame; tail.remove_prefix(sizeof frame)) {
+  std::size_t depth = record.depth;
+  for (unwind::Frame frame; tail.size() >= sizeof frame;
+       tail.remove_prefix(sizeof frame), ++depth) {
     std::memcpy(&frame, tail.data(), sizeof frame);
-    const model::StackId caller = stack.empty() ? model::StackId() : stack.back();
-    stack.push_back(stream.image->frames.extend(to_.recording.builder(), caller, frame));
+    // The collector knows only roughly where two stacks part.
+    if (depth < stack.size() && stack[depth].frame == frame) continue;
+    stack.resize(depth);
+    const model::StackId caller = stack.empty() ? model::StackId() : stack.back().stack;
+    stack.push_back({frame, stream.image->frames.extend(to_.recording.builder(), caller, frame)});
   }
+  stack.resize(depth);
   const Image& image = *stream.image;
   to_.recording.generated_code().watch(image.frames.generated_module(), image.process,
                                        image.is_reachable);
   if (record.slot == wire::StackFrames::kUnfinished) return true;
   if (record.slot >= wire::kStackSlots || stack.empty()) return false;
   stream.slots.resize(wire::kStackSlots);
-  stream.slots[record.slot] =
-      stack.back() ? stack.back() : to_.recording.marker_stack(model::Marker::kUnplaced);
+  const model::StackId whole = stack.back().stack;
+  stream.slots[record.slot] = whole ? whole : to_.recording.marker_stack(model::Marker::kUnplaced);
   return true;
 }
 

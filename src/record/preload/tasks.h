@@ -28,11 +28,16 @@ struct Image {
 
 // What a stream's later records refer to.
 struct StreamState {
+  struct Level {
+    unwind::Frame frame;
+    model::StackId stack;  // up to this frame
+  };
+
   Image* image = nullptr;
   model::ThreadId thread;
   bool takes_task_clock = false;
   std::int64_t last_task_clock_ns = 0;
-  std::vector<model::StackId> working_stack;  // the stack up to each of its frames
+  std::vector<Level> working_stack;
   std::vector<model::StackId> slots;
   std::string module_bytes;
 };

@@ -14,65 +14,15 @@ HeapSites::HeapSites(model::Builder& builder)
                                            builder.samples(model::leak_count_metric()),
                                            builder.samples(model::leak_bytes_metric())} {}
 
-HeapSiteId HeapSites::site_of(const HeapOrigin& origin, std::int64_t time_ns) {
-  const auto add = [&] {
-    const HeapSite site = {origin, profile_.threads[origin.thread].process, time_ns};
-    if (!totals_.holds(site.process)) totals_.resize(site.process.index() + 1);
-    if (unused_.empty()) unused_.push_back(sites_.add({}));
-    const HeapSiteId id = unused_.back();
-    unused_.pop_back();
-    sites_[id] = site;
-    in_slice_.push_back(id);
-    return id;
-  };
-  const std::uint64_t hash = mix_hash(
-      std::uint64_t{origin.thread.index()} << 32 | origin.stack.index(), origin.size_class.index());
-  return by_origin_.find_or_add(
-      hash, [&](HeapSiteId id) { return sites_[id].origin == origin; }, add);
-}
-
-inline void HeapSites::notice_peak(HeapSite& site) const {
-  const std::uint64_t peaks = totals_[site.process].peaks;
-  if (std::exchange(site.peak_seen, peaks) != peaks) site.held.bytes_at_peak = site.held.bytes;
-}
-
-inline HeapSite& HeapSites::touch(HeapSiteId id) {
-  HeapSite& site = sites_[id];
-  if (!std::exchange(site.is_unsettled, true)) unsettled_.push_back(id);
-  notice_peak(site);
-  return site;
-}
-
-void HeapSites::count_allocation(const Block& block) {
-  HeapSite& site = touch(block.site);
-  site.new_count += block.count;
-  site.new_bytes += block.bytes;
-}
-
-void HeapSites::count_temporary(const Block& block) {
-  touch(block.site).new_temporary += block.count;
-}
-
-std::int64_t HeapSites::hold(const Block& block) {
-  HeapSite& site = touch(block.site);
-  ++site.blocks;
-  site.held.count += block.count;
-  site.held.bytes += block.bytes;
-  Total& total = totals_[site.process];
-  total.bytes += block.bytes;
-  if (total.bytes > total.peak_bytes) {
-    total.peak_bytes = total.bytes;
-    ++total.peaks;
-  }
-  return total.bytes;
-}
-
-std::int64_t HeapSites::release(const Block& block) {
-  HeapSite& site = touch(block.site);
-  --site.blocks;
-  site.held.count -= block.count;
-  site.held.bytes -= block.bytes;
-  return totals_[site.process].bytes -= block.bytes;
+HeapSiteId HeapSites::add_site(const HeapOrigin& origin, std::int64_t time_ns) {
+  const HeapSite site = {origin, profile_.threads[origin.thread].process, time_ns};
+  if (!totals_.holds(site.process)) totals_.resize(site.process.index() + 1);
+  if (unused_.empty()) unused_.push_back(sites_.add({}));
+  const HeapSiteId id = unused_.back();
+  unused_.pop_back();
+  sites_[id] = site;
+  in_slice_.push_back(id);
+  return id;
 }
 
 void HeapSites::abandon(const Block& block) { --touch(block.site).blocks; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "base/hash_index.h"
@@ -85,6 +86,7 @@ class HeapSites {
     model::SampleTable& leak_bytes;
   };
 
+  HeapSiteId add_site(const HeapOrigin& origin, std::int64_t time_ns);
   HeapSite& touch(HeapSiteId id);
   void notice_peak(HeapSite& site) const;
   void write(HeapSite& site);
@@ -98,5 +100,59 @@ class HeapSites {
   std::vector<HeapSiteId> in_slice_;
   HashIndex<HeapSiteId> by_origin_;  // of the present slice
 };
+
+// Every allocation and release passes through these.
+
+inline HeapSiteId HeapSites::site_of(const HeapOrigin& origin, std::int64_t time_ns) {
+  const std::uint64_t hash = mix_hash(
+      origin.stack.index(), std::uint64_t{origin.thread.index()} << 8 ^ origin.size_class.index());
+  return by_origin_.find_or_add(
+      hash, [&](HeapSiteId id) { return sites_[id].origin == origin; },
+      [&] { return add_site(origin, time_ns); });
+}
+
+inline void HeapSites::notice_peak(HeapSite& site) const {
+  const std::uint64_t peaks = totals_[site.process].peaks;
+  if (std::exchange(site.peak_seen, peaks) != peaks) site.held.bytes_at_peak = site.held.bytes;
+}
+
+[[gnu::always_inline]] inline HeapSite& HeapSites::touch(HeapSiteId id) {
+  HeapSite& site = sites_[id];
+  if (!std::exchange(site.is_unsettled, true)) unsettled_.push_back(id);
+  notice_peak(site);
+  return site;
+}
+
+inline void HeapSites::count_allocation(const Block& block) {
+  HeapSite& site = touch(block.site);
+  site.new_count += block.count;
+  site.new_bytes += block.bytes;
+}
+
+inline void HeapSites::count_temporary(const Block& block) {
+  touch(block.site).new_temporary += block.count;
+}
+
+inline std::int64_t HeapSites::hold(const Block& block) {
+  HeapSite& site = touch(block.site);
+  ++site.blocks;
+  site.held.count += block.count;
+  site.held.bytes += block.bytes;
+  Total& total = totals_[site.process];
+  total.bytes += block.bytes;
+  if (total.bytes > total.peak_bytes) {
+    total.peak_bytes = total.bytes;
+    ++total.peaks;
+  }
+  return total.bytes;
+}
+
+inline std::int64_t HeapSites::release(const Block& block) {
+  HeapSite& site = touch(block.site);
+  --site.blocks;
+  site.held.count -= block.count;
+  site.held.bytes -= block.bytes;
+  return totals_[site.process].bytes -= block.bytes;
+}
 
 }  // namespace sonde::record

@@ -1,16 +1,19 @@
 #include "record/preload/tracing/heap_tracker.h"
 
 #include <bit>
+#include <span>
 
 namespace sonde::record {
 
-HeapTracker::Heap& HeapTracker::heap_of(model::ProcessId process) {
+void HeapTracker::add_heap(model::ProcessId process) {
   if (!heaps_.holds(process)) heaps_.resize(process.index() + 1);
-  if (!heaps_[process]) {
-    model::Profile& profile = builder_.profile();
-    heaps_[process] = std::make_unique<Heap>(
-        Heap{{profile.heap_levels, process, profile.processes[process].start_ns}});
-  }
+  model::Profile& profile = builder_.profile();
+  heaps_[process] = std::make_unique<Heap>(
+      Heap{{profile.heap_levels, process, profile.processes[process].start_ns}});
+}
+
+inline HeapTracker::Heap& HeapTracker::heap_of(model::ProcessId process) {
+  if (!heaps_.holds(process) || !heaps_[process]) add_heap(process);
   return *heaps_[process];
 }
 
@@ -19,7 +22,7 @@ std::vector<HeapTracker::Released>& HeapTracker::last_released_by(model::ThreadI
   return last_released_[thread];
 }
 
-model::ResourceId HeapTracker::size_class(bool is_mapping, std::uint64_t size) {
+inline model::ResourceId HeapTracker::size_class(bool is_mapping, std::uint64_t size) {
   const int power = size == 0 ? 0 : std::bit_width(size - 1);
   model::ResourceId& id = size_classes_[is_mapping][power];
   if (!id) {
@@ -42,7 +45,8 @@ void HeapTracker::weigh_sample(Block& block) {
 }
 
 // Whatever was at the address has been released by a way that passes no hook.
-void HeapTracker::hold(Heap& heap, const Block& block, bool is_mapping, std::int64_t time_ns) {
+inline void HeapTracker::hold(Heap& heap, const Block& block, bool is_mapping,
+                              std::int64_t time_ns) {
   if (is_mapping) {
     unmap(heap, block.address, block.address + block.bytes, time_ns);
     heap.mappings[block.address] = block;
@@ -52,38 +56,75 @@ void HeapTracker::hold(Heap& heap, const Block& block, bool is_mapping, std::int
   heap.curve.note(time_ns, sites_.hold(block));
 }
 
-void HeapTracker::take(const wire::Allocation& record, const TracedEvent& event) {
-  const bool is_mapping = record.source != wire::Allocation::kHeap;
-  if (record.source == wire::Allocation::kRemapping && last_released_by(event.thread).empty())
-    return;
-  const HeapOrigin origin = {event.stack, event.thread, size_class(is_mapping, record.size)};
-  Block block = {record.address, static_cast<std::int64_t>(record.size), 1,
-                 sites_.site_of(origin, event.time_ns)};
-  if (sample_bytes_ != 0 && !is_mapping) weigh_sample(block);
-  sites_.count_allocation(block);
-  hold(heap_of(event.process), block, is_mapping, event.time_ns);
-}
-
-void HeapTracker::take(const wire::Release& record, const TracedEvent& event) {
-  std::vector<Released>& released = last_released_by(event.thread);
+inline void HeapTracker::release(const Pending& pending) {
+  std::vector<Released>& released = last_released_by(pending.event.thread);
   released.clear();
-  Heap& heap = heap_of(event.process);
-  const std::optional<Block> block = heap.blocks.take(record.address);
+  Heap& heap = heap_of(pending.event.process);
+  const std::optional<Block> block = heap.blocks.take(pending.block.address);
   if (!block) return;
   // Filled in place, since building it first and copying it stalls the processor.
   Released& last = released.emplace_back();
   last.block = *block;
   last.origin = sites_.origin_of(*block);
-  if (record.is_temporary) sites_.count_temporary(*block);
-  heap.curve.note(event.time_ns, sites_.release(*block));
+  if (pending.kind == Pending::kTemporaryRelease) sites_.count_temporary(*block);
+  heap.curve.note(pending.event.time_ns, sites_.release(*block));
+}
+
+// Each call would miss the cache a few times. In short loops over many, those misses overlap.
+void HeapTracker::apply_pending() {
+  const std::span<Pending> all(pending_.data(), std::exchange(pending_count_, 0));
+  for (auto& [event, block, kind] : all) {
+    heap_of(event.process).blocks.prefetch(block.address);
+    if (kind >= Pending::kRelease) continue;
+    const model::ResourceId sizes = size_class(kind == Pending::kMapping, block.bytes);
+    block.site = sites_.site_of({event.stack, event.thread, sizes}, event.time_ns);
+  }
+  for (Pending& pending : all) {
+    auto& [event, block, kind] = pending;
+    if (kind >= Pending::kRelease) {
+      release(pending);
+      continue;
+    }
+    if (sample_bytes_ != 0 && kind == Pending::kAllocation) weigh_sample(block);
+    sites_.count_allocation(block);
+    hold(heap_of(event.process), block, kind == Pending::kMapping, event.time_ns);
+  }
+}
+
+inline void HeapTracker::defer(const TracedEvent& event, std::uint64_t address, std::uint64_t size,
+                               Pending::Kind kind) {
+  Pending& pending = pending_[pending_count_++];
+  pending.event.process = event.process;
+  pending.event.thread = event.thread;
+  pending.event.time_ns = event.time_ns;
+  pending.event.stack = event.stack;
+  pending.block = {address, static_cast<std::int64_t>(size), 1};
+  pending.kind = kind;
+  if (pending_count_ == pending_.size()) apply_pending();
+}
+
+void HeapTracker::take(const wire::Allocation& record, const TracedEvent& event) {
+  if (record.source == wire::Allocation::kRemapping) {
+    apply_pending();
+    if (last_released_by(event.thread).empty()) return;
+  }
+  defer(event, record.address, record.size,
+        record.source == wire::Allocation::kHeap ? Pending::kAllocation : Pending::kMapping);
+}
+
+void HeapTracker::take(const wire::Release& record, const TracedEvent& event) {
+  defer(event, record.address, 0,
+        record.is_temporary ? Pending::kTemporaryRelease : Pending::kRelease);
 }
 
 void HeapTracker::take(const wire::Unmapping& record, const TracedEvent& event) {
+  apply_pending();
   last_released_by(event.thread) =
       unmap(heap_of(event.process), record.address, record.address + record.size, event.time_ns);
 }
 
 void HeapTracker::take(const wire::ReleaseFailed& /*record*/, const TracedEvent& event) {
+  apply_pending();
   for (Released& released : std::exchange(last_released_by(event.thread), {})) {
     released.block.site = sites_.site_of(released.origin, event.time_ns);
     hold(heap_of(event.process), released.block, released.is_mapping, event.time_ns);
@@ -120,6 +161,7 @@ std::vector<HeapTracker::Released> HeapTracker::unmap(Heap& heap, std::uint64_t 
 }
 
 void HeapTracker::end_process(model::ProcessId process) {
+  apply_pending();
   if (!heaps_.holds(process) || !heaps_[process]) return;
   const std::unique_ptr<Heap> heap = std::move(heaps_[process]);
   heap->blocks.for_each([this](const Block& block) { sites_.abandon(block); });
@@ -128,7 +170,18 @@ void HeapTracker::end_process(model::ProcessId process) {
   sites_.end_process(process);
 }
 
+std::size_t HeapTracker::slice_size() {
+  apply_pending();
+  return sites_.slice_size();
+}
+
+void HeapTracker::end_slice() {
+  apply_pending();
+  sites_.end_slice();
+}
+
 void HeapTracker::write(std::int64_t time_ns) {
+  apply_pending();
   for (const std::unique_ptr<Heap>& heap : heaps_) {
     if (heap) heap->curve.flush(time_ns);
   }

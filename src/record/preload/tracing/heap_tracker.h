@@ -27,8 +27,8 @@ class HeapTracker {
   // What it still holds has leaked.
   void end_process(model::ProcessId process);
 
-  std::size_t slice_size() const { return sites_.slice_size(); }
-  void end_slice() { sites_.end_slice(); }
+  std::size_t slice_size();
+  void end_slice();
   // Brings the profile up to date, but for the present slice and the curves' present intervals.
   void write(std::int64_t time_ns);
 
@@ -44,7 +44,20 @@ class HeapTracker {
     HeapOrigin origin;
     bool is_mapping = false;
   };
+  // An allocation or release that has been taken, and not yet applied.
+  struct Pending {
+    enum Kind : std::uint8_t { kAllocation, kMapping, kRelease, kTemporaryRelease };
 
+    TracedEvent event;
+    Block block;
+    Kind kind = kAllocation;
+  };
+
+  void defer(const TracedEvent& event, std::uint64_t address, std::uint64_t size,
+             Pending::Kind kind);
+  void apply_pending();
+  void release(const Pending& pending);
+  void add_heap(model::ProcessId process);
   Heap& heap_of(model::ProcessId process);
   std::vector<Released>& last_released_by(model::ThreadId thread);
   model::ResourceId size_class(bool is_mapping, std::uint64_t size);
@@ -56,6 +69,8 @@ class HeapTracker {
   model::Builder& builder_;
   const std::uint32_t sample_bytes_;
   HeapSites sites_;
+  std::array<Pending, 64> pending_;
+  std::size_t pending_count_ = 0;
   Table<std::unique_ptr<Heap>, model::ProcessId> heaps_;
   Table<std::vector<Released>, model::ThreadId> last_released_;
   std::array<std::array<model::ResourceId, 64>, 2> size_classes_;

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/hash_index.h"
 #include "base/id.h"
 
 namespace sonde::record {
@@ -26,7 +27,7 @@ class LiveBlocks {
  public:
   // Returns the block that had this address.
   std::optional<Block> put(const Block& block) {
-    if (2 * used_ >= places_.size()) grow();
+    if (used_ >= room_) grow();
     Block& place = places_[find(block.address)];
     if (place.address != 0) return std::exchange(place, block);
     place = block;
@@ -49,6 +50,14 @@ class LiveBlocks {
     return block;
   }
 
+  // GCC drops a call to a function that only prefetches.
+  [[gnu::always_inline]] void prefetch(std::uint64_t address) const {
+    if (used_ == 0) return;
+    const std::size_t home = home_of(address);
+    __builtin_prefetch(&places_[home], 1);
+    __builtin_prefetch(&places_[next(next(home))], 1);
+  }
+
   template <typename Visit>
   void for_each(Visit visit) const {
     for (const Block& block : places_) {
@@ -60,7 +69,7 @@ class LiveBlocks {
   std::size_t mask() const { return places_.size() - 1; }
   std::size_t next(std::size_t at) const { return (at + 1) & mask(); }
   std::size_t home_of(std::uint64_t address) const {
-    return address * 0x9e3779b97f4a7c15 >> std::countl_zero(mask());
+    return mix_hash(address, address >> 7) >> std::countl_zero(mask());
   }
 
   // Its place, or the empty one where it belongs.
@@ -73,6 +82,9 @@ class LiveBlocks {
   void grow() {
     std::vector<Block> old(places_.empty() ? 64 : 2 * places_.size());
     old.swap(places_);
+    // Collisions cost more than empty places, for as long as the table fits the cache.
+    constexpr std::size_t kCachedPlaces = 16384;
+    room_ = places_.size() / (places_.size() < kCachedPlaces ? 8 : 2);
     for (const Block& block : old) {
       if (block.address != 0) places_[find(block.address)] = block;
     }
@@ -80,6 +92,7 @@ class LiveBlocks {
 
   std::vector<Block> places_;
   std::size_t used_ = 0;
+  std::size_t room_ = 0;
 };
 
 }  // namespace sonde::record

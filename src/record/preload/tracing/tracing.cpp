@@ -82,19 +82,16 @@ bool Tracing::decode(const RawRecord& record, std::int64_t time_ns) {
   }
 }
 
-const StreamState* Tracing::find_stream(std::uint32_t number) {
-  if (!last_stream_ || number != last_stream_number_) {
-    last_stream_ = tasks_.find_stream(number);
-    last_stream_number_ = number;
-  }
-  return last_stream_;
+inline const StreamState* Tracing::find_stream(std::uint32_t number) {
+  RecentStream& recent = recent_streams_[number % recent_streams_.size()];
+  if (!recent.state || recent.number != number) recent = {number, tasks_.find_stream(number)};
+  return recent.state;
 }
 
 template <typename Record>
 bool Tracing::unpack(const RawRecord& raw, std::int64_t time_ns) {
   Record record;
-  if (!is_on_ || raw.bytes.size() < sizeof record) return false;
-  raw.bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
+  if (!is_on_ || !raw.copy_to(record)) return false;
   if constexpr (std::is_same_v<Record, wire::TraceStart>) {
     const StreamState* stream = tasks_.join_thread(raw.stream, record.image, record.tid, time_ns);
     if (stream) traced_processes_.insert(stream->image->process);
@@ -199,7 +196,7 @@ void Tracing::end_processes(bool is_last) {
 void Tracing::flush(bool is_last) {
   if (!is_on_) return;
   end_processes(is_last);
-  last_stream_ = nullptr;
+  recent_streams_ = {};
   if (is_last) end_slices(time_ns_);
   if (heap_) heap_->write(time_ns_);
   if (wall_) wall_->write(is_last);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <unordered_set>
 
@@ -32,6 +33,11 @@ class Tracing {
   void flush(bool is_last);
 
  private:
+  struct RecentStream {
+    std::uint32_t number = 0;
+    const StreamState* state = nullptr;
+  };
+
   template <typename Record>
   bool unpack(const RawRecord& raw, std::int64_t time_ns);
   template <typename Record>
@@ -51,8 +57,7 @@ class Tracing {
   std::unique_ptr<WallLedger> wall_;
   std::unique_ptr<CallTracker> calls_;
   std::unordered_set<model::ProcessId> traced_processes_;
-  const StreamState* last_stream_ = nullptr;  // valid until the next survey of the tasks
-  std::uint32_t last_stream_number_ = 0;
+  std::array<RecentStream, 61> recent_streams_;  // valid until the next survey of the tasks
   std::int64_t time_ns_ = 0;
   std::int64_t heap_slice_start_ns_ = 0;
   std::int64_t call_slice_start_ns_ = 0;
