@@ -25,14 +25,14 @@ template <const unwind::Isa& isa, typename Process>
 
 }  // namespace
 
-void Channel::open() {
+void Channel::open(std::uint32_t spared_blocks) {
   if (image_ == session.image) return;
   const bool was_used = image_ != 0;
   image_ = session.image;
   valid_marks_ = 0;
   // They would bypass find_module(), which describes each module anew for this image.
   if (was_used) shortcuts_.clear();
-  stream_.open(session.arena);
+  stream_.open({session.arena.header, session.arena.block_count - spared_blocks});
 }
 
 std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBounds& bounds) {

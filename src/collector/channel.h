@@ -17,8 +17,9 @@ class Channel {
  public:
   static constexpr std::uint32_t kNoSlot = UINT32_MAX;
 
-  // Starts afresh unless it was last used in this process image.
-  void open();
+  // Starts afresh unless it was last used in this process image. It leaves the last blocks of the
+  // arena to others.
+  void open(std::uint32_t spared_blocks = 0);
 
   wire::Stream& stream() { return stream_; }
 

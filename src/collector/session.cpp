@@ -65,12 +65,13 @@ void wake_recorder() {
   if (doorbell.exchange(1) == 0) kernel(SYS_futex, &doorbell, FUTEX_WAKE, 1);
 }
 
-bool wait_for_room(int attempt) {
-  constexpr int kMaxAttempts = 50;
-  if (attempt >= kMaxAttempts || !session.arena.header->is_recording()) return false;
+bool wait_for_room(long longest_ns) {
+  wire::ArenaHeader& header = *session.arena.header;
+  if (!header.is_recording()) return false;
+  header.is_room_wanted = 1;
   wake_recorder();
-  const timespec pause = {.tv_nsec = 1'000'000};
-  kernel(SYS_nanosleep, &pause, nullptr);
+  const timespec timeout = {.tv_nsec = longest_ns};
+  kernel(SYS_futex, &header.is_room_wanted, FUTEX_WAIT, 1, &timeout);
   return true;
 }
 

@@ -41,8 +41,15 @@ void begin_forked_image();
 // Safe in a signal handler.
 void wake_recorder();
 
-// Waits a little for the recorder to empty the arena. False once `attempt` is too high.
-bool wait_for_room(int attempt);
+// Waits for the recorder to empty the arena, for less than a second. False if it has gone.
+bool wait_for_room(long longest_ns);
+
+// The same for a writer that soon gives up. False once `attempt` is too high.
+inline bool wait_briefly_for_room(int attempt) {
+  constexpr int kMaxAttempts = 10;
+  constexpr long kLongestWaitNs = 5'000'000;
+  return attempt < kMaxAttempts && wait_for_room(kLongestWaitNs);
+}
 
 // Stamps and writes a record that others depend on, waiting briefly if the arena is full.
 template <typename Record, typename... Tail>
@@ -50,7 +57,7 @@ bool announce(wire::Stream& stream, Record record, Tail... tail) {
   for (int attempt = 0;; ++attempt) {
     record.header.time_ns = now();
     if (stream.write(record, tail...)) break;
-    if (!wait_for_room(attempt)) return false;
+    if (!wait_briefly_for_room(attempt)) return false;
   }
   if (stream.take_pressure()) wake_recorder();
   return true;

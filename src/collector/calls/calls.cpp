@@ -45,7 +45,7 @@ bool find_call(std::uintptr_t return_address, wire::Stream& stream, unwind::Fram
   const auto find = wine::presence == wine::Presence::kSupported ? find_frame<wine::Process>
                                                                  : find_frame<OwnProcess>;
   for (int attempt = 0; !find(return_address - 1, stream, frame); ++attempt) {
-    if (!wait_for_room(attempt)) return false;
+    if (!wait_briefly_for_room(attempt)) return false;
   }
   return true;
 }

@@ -28,7 +28,8 @@ void TracerLease::prepare() {
   }
   const std::uint32_t tid = thread_ ? thread_->tid : kernel(SYS_gettid);
   if (tracer_->tid == tid && tracer_->image == session.image) return;
-  tracer_->channel.open();
+  // Traced calls wait when the recorder falls behind, but samples would be lost.
+  tracer_->channel.open(session.arena.block_count / 8);
   tracer_->image = session.image;
   tracer_->tid = tid;
   send(wire::TraceStart{.image = session.image, .tid = tid});
@@ -51,6 +52,10 @@ unwind::Frame TracerLease::locate(const void* address) {
   return unwind::Frame::in_module(module.code.module, number - module.code.start);
 }
 
-bool TracerLease::wait_for_recorder() { return is_recording() && wait_for_room(0); }
+bool TracerLease::wait_for_recorder() {
+  // Thousands of threads that looked often would keep the recorder from running.
+  constexpr long kLongestWaitNs = 200'000'000;
+  return is_recording() && wait_for_room(kLongestWaitNs);
+}
 
 }  // namespace sonde::collector

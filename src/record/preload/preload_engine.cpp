@@ -115,6 +115,7 @@ class PreloadEngine final : public Engine {
     const std::int64_t now = monotonic_ns();
     const std::int64_t now_in_profile = recording_.since_start(now);
     reader_.read(now, [&](const RawRecord& record) { decoder_.decode(record, now_in_profile); });
+    arena_.offer_room();
     tracing_.catch_up(now_in_profile);
   }
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstring>
 
 #include "base/error.h"
@@ -90,7 +91,15 @@ void SharedArena::wake() const {
   syscall(SYS_futex, &arena_.header->doorbell, FUTEX_WAKE, 1);
 }
 
-void SharedArena::close() { arena_.header->recorder = recorder_ = 0; }
+void SharedArena::offer_room() const {
+  std::atomic<std::uint32_t>& is_wanted = arena_.header->is_room_wanted;
+  if (is_wanted.exchange(0) != 0) syscall(SYS_futex, &is_wanted, FUTEX_WAKE, INT_MAX);
+}
+
+void SharedArena::close() {
+  arena_.header->recorder = recorder_ = 0;
+  offer_room();
+}
 
 bool SharedArena::repair() {
   wire::ArenaHeader& header = *arena_.header;
