@@ -48,7 +48,9 @@ def check(sonde, case, binary, alone, **options):
     recording, done = sonde.record(binary, status=status, **options)
     assert "DONE\n" in done.stdout
     stacks = sonde.folded(recording)
-    assert 0.7 * alone <= stacks.total / 1e9 <= 1.5 * alone, options
+    # What tracing costs is for the benchmarks to judge.
+    tracing = stacks.value("[tracing]")
+    assert 0.7 * alone <= stacks.total / 1e9 <= 1.5 * alone + tracing / 1e9, options
     expected = headers(case, "expect")
     for pattern in expected:
         assert stacks.share(pattern) >= 0.5 / len(expected), (pattern, options)
@@ -69,5 +71,6 @@ def test_case(sonde, case):
     check(sonde, case, wide, alone, flags=["--rate", "10000"])
     if "-static" not in headers(case, "build"):
         check(sonde, case, wide, alone, prefix=[program("deny_perf.c")])
+        check(sonde, case, wide, alone, flags=["--heap", "--locks", "--io", "--wall"])
     if not headers(case, "only"):
         check(sonde, case, build(case, sonde.folder / "narrow", M32), alone)
