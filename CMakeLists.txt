@@ -20,6 +20,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 if(SONDE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,5 @@
 # Thin wrappers over the presets in CMakePresets.json.
-.PHONY: all demo test lint format bench fuzz clean
+.PHONY: all demo package test lint format bench fuzz clean
 
 all:
 	@scripts/install-packages build
@@ -11,8 +11,13 @@ demo: all
 	build/bin/sonde record --quiet --force -o build/demo.sonde build/word_count
 	build/bin/sonde report build/demo.sonde
 
+package:
+	@scripts/install-packages build package
+	cmake --preset release
+	cmake --build --preset release --target package
+
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build package test
 	cmake --preset release
 	cmake --build --preset tests
 	ctest --preset release

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/metric_option.h"
 #include "cli/selection.h"
 #include "cli/sides.h"
 #include "cli/symbol_options.h"
@@ -80,7 +81,7 @@ int run_diff(const Arguments& arguments) {
   std::string order = "self";
   std::optional<double> fail_above;
   Options options("diff", kHelp);
-  options.text("--metric", "METRIC", metric, "What to compare (default: cpu)");
+  add_metric_option(options, metric, "What to compare");
   options.choice("--sort", "KEY", {"self", "total"}, order, "The value to compare and sort by");
   options.number("--fail-above", "PERCENT", 0, kLargestPercent, fail_above,
                  "Exit with 1 if the whole or a function grew by more than this, beyond noise");

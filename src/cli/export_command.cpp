@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/metric_option.h"
 #include "cli/named.h"
 #include "cli/output_path.h"
 #include "cli/selection.h"
@@ -35,7 +36,7 @@ int run_export(const Arguments& arguments) {
   std::string module;
   Options options("export", kHelp);
   options.choice("--format", "FORMAT", names_of(exports::formats()), format_name, "What to write");
-  options.text("--metric", "METRIC", metric, "What to measure (default: cpu)");
+  add_metric_option(options, metric, "What to measure");
   options.text("-o,--output", "FILE", path, "Where to write it (default: stdout)");
   options.text("--module", "MODULE", module, "For gmon: which file (default: the most called)");
   const SymbolOptions symbols(options);

@@ -10,6 +10,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/metric_option.h"
 #include "cli/output_path.h"
 #include "cli/selection.h"
 #include "cli/sides.h"
@@ -110,7 +111,7 @@ int run_html(const Arguments& arguments) {
   options.flag("--open", open, "Show the page in the browser");
   options.flag("--no-source", no_source, "Leave out source and disassembly, for sharing");
   options.flag("--diff", diff, "Show what changed between two profiles");
-  options.text("--metric", "METRIC", metric, "The metric that the page opens with (default: cpu)");
+  add_metric_option(options, metric, "What the page opens with");
   const SourceMapOption source_map(options);
   const SymbolOptions symbols(options);
   const FilterOptions filters(options);

@@ -35,6 +35,9 @@ void print_overview(std::FILE* out) {
     fmt::print(out, "  {:<14}{}\n", command.name, command.summary);
   }
   fmt::print(out,
+             "\nOptions:\n"
+             "  -h,--help   Show this help\n"
+             "  --version   Show the version\n"
              "\nExamples:\n"
              "  sonde record ./app input.txt\n"
              "  sonde report\n"

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/metric_option.h"
 #include "cli/named.h"
 #include "cli/selection.h"
 #include "cli/source_map_option.h"
@@ -70,8 +71,7 @@ int run_report(const Arguments& arguments) {
   std::string across = "auto";
   Options options("report", kHelp);
   options.choice("--view", "VIEW", names_of(report::views()), view_name, "What to show");
-  options.text("--metric", "METRIC", metric,
-               "What to measure, such as cpu, user, system or a counter (default: cpu)");
+  add_metric_option(options, metric, "What to measure");
   options.text("-f,--function", "FUNCTION", function,
                "The function to show, in the views of functions, calls and code");
   options.choice("--sort", "KEY", {"self", "total", "name"}, order, "The order");

@@ -13,6 +13,7 @@ PROGRAMS = ROOT / "tests/programs"
 BUILD = Path(os.environ.get("SONDE_BUILD", ROOT / "build"))
 SONDE = BUILD / "bin/sonde"
 M32 = "-m32 -idirafter /usr/include/x86_64-linux-gnu"
+AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups".split() if os.getuid() == 0 else []
 
 _scratch = tempfile.TemporaryDirectory(prefix="sonde-tests-")
 os.chmod(_scratch.name, 0o755)

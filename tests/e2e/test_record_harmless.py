@@ -1,11 +1,10 @@
 """The program sees nothing of sonde, and what cannot be sampled is named."""
 
-import os
 import shutil
 
 import pytest
 
-from harness import BUILD, M32, SONDE, program, run
+from harness import AS_NOBODY, BUILD, M32, SONDE, program, run
 
 JEMALLOC = "/usr/lib/x86_64-linux-gnu/libjemalloc.so.2"
 
@@ -83,8 +82,7 @@ def test_sonde_can_record_sonde(sonde):
 def test_recording_needs_no_privilege(sonde, open_folder):
     shutil.copytree(BUILD / "lib", open_folder / "lib")
     (open_folder / "bin").mkdir()
-    as_nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-    run(*(as_nobody if os.geteuid() == 0 else []), shutil.copy(SONDE, open_folder / "bin"),
-        "record", "-o", "out", scenes(), "work", 300, cwd=open_folder)
+    run(*AS_NOBODY, shutil.copy(SONDE, open_folder / "bin"), "record", "-o", "out", scenes(),
+        "work", 300, cwd=open_folder)
     stacks = sonde.folded(open_folder / "out")
     assert stacks.value("main;work") / 1e9 == pytest.approx(0.3, rel=0.05)

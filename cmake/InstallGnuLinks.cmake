@@ -1,0 +1,20 @@
+# Run by `cmake --install --component gnu-links`: lets sonde answer to gprof's and gprofng's names.
+
+set(folder "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin")
+set(links "${folder}/gprof" "${folder}/gprofng")
+if(NOT EXISTS "${folder}/sonde")
+  message(FATAL_ERROR "There is no sonde in ${folder}. First install it, without --component.")
+endif()
+file(REAL_PATH "${folder}/sonde" sonde)
+foreach(link IN LISTS links)
+  file(REAL_PATH "${link}" target)
+  if(EXISTS "${link}" AND NOT target STREQUAL sonde)
+    message(FATAL_ERROR "${link} is another program, which stays. Install under another --prefix.")
+  endif()
+endforeach()
+
+foreach(link IN LISTS links)
+  message(STATUS "Installing: ${link}")
+  file(CREATE_LINK sonde "${link}" SYMBOLIC)
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${link}")
+endforeach()
