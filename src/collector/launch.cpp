@@ -77,6 +77,7 @@ void Launch::announce_failure() const {
 }
 
 void Launch::announce(wire::Launch record) const {
+  record.image = session.image;
   record.obstacle = obstacle_;
   announce_alone(record, path_,
                  std::min(std::string_view(path_).size(), wire::kMaxTail<wire::Launch>));

@@ -146,6 +146,8 @@ Lookup describe_once(wire::Stream& stream, const Description& description,
 
 }  // namespace
 
+const char* program_file() { return program_path; }
+
 std::uint32_t number_of_module(std::uint64_t fingerprint) {
   constexpr std::uint32_t kMaxProbes = 256;
   for (std::uint32_t probe = 0; probe < kMaxProbes; ++probe) {

@@ -17,6 +17,8 @@ struct LoadedModule {
 
 // Notes the modules that the program starts with, which are never unloaded.
 void find_permanent_modules();
+// Known after that.
+const char* program_file();
 
 enum class Lookup : std::uint8_t { kFound, kNoModule, kArenaFull };
 

@@ -106,7 +106,8 @@ void prepare_for_sandbox(const sock_fprog* filter) {
   }
   // The task clocks cannot be stopped from here, so this thread at least takes no more signals.
   change_signal_mask(SIG_BLOCK, mask_of(wire::kSampleSignal));
-  announce_alone(wire::Launch{.pid = session.pid, .obstacle = wire::Obstacle::kSandbox});
+  announce_alone(wire::Launch{
+      .pid = session.pid, .image = session.image, .obstacle = wire::Obstacle::kSandbox});
   wake_recorder();
   stop_all_timers();
   session.is_sandboxed = true;

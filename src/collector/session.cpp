@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "collector/kernel.h"
+#include "collector/modules.h"
 
 namespace sonde::collector {
 namespace {
@@ -14,6 +15,14 @@ bool shares_pid_namespace() {
   struct statx status{};
   return kernel(SYS_statx, AT_FDCWD, "/proc/self/ns/pid", 0, STATX_INO, &status) == 0 &&
          status.stx_ino == session.settings.pid_namespace;
+}
+
+// A program that runs itself again, or is run by descriptor, has a path that names nothing.
+const char* executed_path() {
+  const auto* given = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  if (!given) return "";
+  const std::string_view path = given;
+  return path.starts_with("/proc/") || path.starts_with("/dev/fd/") ? program_file() : given;
 }
 
 void begin(std::uint32_t forked_from, std::string_view command) {
@@ -52,8 +61,7 @@ bool attach(inject::Ticket ticket) {
 void begin_image(char** arguments) {
   char memory[wire::kMaxTail<wire::ImageStart>];
   inject::Text command(memory, sizeof memory);
-  const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  command << (executed ? executed : "") << '\0';
+  command << executed_path() << '\0';
   for (; *arguments && command.fits(); ++arguments) command << *arguments << '\0';
   begin(0, command.view());
 }

@@ -32,6 +32,18 @@ Descriptor open_own_tmp(std::uint32_t pid) {
   return is_ours ? Descriptor() : std::move(folder);
 }
 
+std::string how_to_get_map(std::string_view program) {
+  if (program.starts_with("node")) {
+    return "Run it with --perf-basic-prof --interpreted-frames-native-stack.";
+  }
+  if (program.starts_with("java")) {
+    return "Run it with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
+           "-XX:+DumpPerfMapAtExit.";
+  }
+  return "Ask its runtime for a perf map: V8's flag is --perf-basic-prof, and a JVM's "
+         "-XX:+DumpPerfMapAtExit.";
+}
+
 }  // namespace
 
 void GeneratedCode::begin_watch(model::ModuleId module, model::ProcessId process, bool is_in_proc) {
@@ -148,11 +160,10 @@ std::vector<model::Warning> GeneratedCode::name_locations() {
       has_map |= map.has_value();
     }
     if (has_map || unnamed.size() < kFewLocations) continue;
-    warnings_.push_back({fmt::format("{} ran generated code that no /tmp/perf-PID.map names.",
-                                     profile.processes[process].name),
-                         "Run node with --perf-basic-prof --interpreted-frames-native-stack, or "
-                         "java with -XX:+PreserveFramePointer "
-                         "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit."});
+    const std::string& program = profile.processes[process].name;
+    warnings_.push_back(
+        {fmt::format("{} ran generated code that no /tmp/perf-PID.map names.", program),
+         how_to_get_map(program)});
   }
   return std::move(warnings_);
 }

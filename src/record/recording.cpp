@@ -1,5 +1,6 @@
 #include "record/recording.h"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -7,10 +8,22 @@
 #include <climits>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "record/clock.h"
 #include "record/job.h"
 
 namespace sonde::record {
+namespace {
+
+std::string list_some(std::vector<std::string> names) {
+  constexpr std::size_t kMostNames = 5;
+  const std::size_t count = names.size();
+  if (count <= kMostNames) return join(names, ", ");
+  names.resize(kMostNames);
+  return fmt::format("{} and {} more", join(names, ", "), count - kMostNames);
+}
+
+}  // namespace
 
 Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()), pauses_(settings) {
   utsname system{};
@@ -50,6 +63,17 @@ model::StackId Recording::marker_stack(model::Marker marker) {
 void Recording::warn(const model::Warning& warning) {
   auto& warnings = run().audit.warnings;
   if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+}
+
+void Recording::warn_of(model::ProcessId process, const model::Warning& pattern) {
+  std::set<std::string>& programs = programs_by_warning_[pattern.cause + pattern.remedy];
+  const auto filled_in = [&]() -> model::Warning {
+    const std::string names = list_some({programs.begin(), programs.end()});
+    return {fmt::format(fmt::runtime(pattern.cause), names), pattern.remedy};
+  };
+  std::erase(run().audit.warnings, filled_in());
+  programs.insert(profile_.processes[process].name);
+  warn(filled_in());
 }
 
 void Recording::toggle_pause() { pauses_.toggle(since_start(monotonic_ns())); }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <set>
 
 #include "model/builder.h"
 #include "record/generated_code.h"
@@ -35,6 +37,8 @@ class Recording {
   model::StackId marker_stack(model::Marker marker);
   // The same warning twice counts once.
   void warn(const model::Warning& warning);
+  // One warning for all the programs that it is given for, whose names replace {} in its cause.
+  void warn_of(model::ProcessId process, const model::Warning& pattern);
   // Keeps a thread's and its process's end up to date.
   void note_activity(model::ThreadId thread, std::int64_t time_ns) {
     model::Thread& row = profile_.threads[thread];
@@ -57,6 +61,7 @@ class Recording {
 
   const std::int64_t start_ns_;
   model::Profile profile_;
+  std::map<std::string, std::set<std::string>> programs_by_warning_;
   model::Builder builder_{profile_};
   GeneratedCode generated_code_{builder_};
   Pauses pauses_;

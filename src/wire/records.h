@@ -166,7 +166,8 @@ struct Launch {
   Header header;
   std::uint64_t cpu_ns;
   std::uint32_t pid;
-  std::uint32_t tid;  // of the thread that calls exec, or 0
+  std::uint32_t tid;    // of the thread that calls exec, or 0
+  std::uint32_t image;  // of the sender
   Obstacle obstacle;
 };
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -140,6 +141,13 @@ def test_bad_sample_size_is_refused(sonde, size):
     assert "such as 4096 or 512K" in sonde("record", "--heap-sample", size, "true",
                                            status=None).stderr
     assert not os.listdir(sonde.folder)
+
+
+def test_programs_with_the_same_gap_share_one_warning(sonde):
+    for name in ("one", "two"):
+        shutil.copy(program("tracing/own_malloc.c"), sonde.folder / name)
+    _, done = sonde.record("sh", "-c", "./one; ./two; ./one", flags=["--heap"])
+    assert re.findall(r"the blocks of (.*?)\.", " ".join(done.stderr.split())) == ["one, two"]
 
 
 def test_program_with_its_own_malloc_is_reported(sonde):

@@ -1,5 +1,6 @@
 """The program sees nothing of sonde, and what cannot be sampled is named."""
 
+import os
 import shutil
 
 import pytest
@@ -64,6 +65,19 @@ def test_a_program_survives_its_own_sandbox(sonde):
     recording, done = sonde.record(scenes(), "sandbox", 100)
     assert done.stdout == "DONE\n" and "seccomp" in done.stderr
     assert sonde.folded(recording).value("sandbox;leaf") / 1e9 == pytest.approx(0.1, rel=0.2)
+
+
+def test_processes_in_another_pid_namespace_keep_their_names_and_times(sonde):
+    unshare = ["unshare", "--pid", "--fork", *(["--map-root-user"] if os.geteuid() else [])]
+    _, done = sonde.record(*unshare, scenes(), "sandbox", 100)
+    assert f"{scenes().name} (pid 1) was not profiled" in " ".join(done.stderr.split())
+
+    recording, _ = sonde.record(*unshare, scenes(), "work_and_run_again", 300)
+    stacks = sonde.folded(recording)
+    assert stacks.total / 1e9 == pytest.approx(0.6, rel=0.15)
+    assert stacks.share("[process start-up]") < 0.1
+    rows = sonde.json("--view", "processes", recording)["rows"]
+    assert {row["process"] for row in rows} == {"unshare", scenes().name}
 
 
 def test_time_with_every_signal_blocked_is_not_misplaced(sonde):

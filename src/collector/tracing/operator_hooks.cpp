@@ -88,7 +88,10 @@ void find_operators() {
 void start_operator_tracing() {
   for (Operator* entry = __start_sonde_operators; entry != __stop_sonde_operators; ++entry) {
     if (is_defined_ahead(entry->symbol)) {
-      return send_traced(wire::TraceGap{.cause = wire::TraceGap::kOwnNew});
+      // With its own malloc too, the warning of that says all.
+      if (!is_defined_ahead("malloc"))
+        send_traced(wire::TraceGap{.cause = wire::TraceGap::kOwnNew});
+      return;
     }
   }
   is_tracing_operators = true;

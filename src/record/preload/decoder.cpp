@@ -121,7 +121,7 @@ bool Decoder::take(const wire::Launch& record, std::string_view tail) {
   std::string name(base_name(tail));
   if (record.obstacle != wire::Obstacle::kSandbox) {
     to_.tasks.note_exec(record, time_ns_);
-  } else if (Image* image = to_.tasks.find_process(record.pid)) {
+  } else if (Image* image = to_.tasks.find_image(record.image)) {
     name = to_.recording.profile().processes[image->process].name;
     to_.tasks.abandon(*image);
   }
@@ -140,12 +140,12 @@ bool Decoder::take(const wire::Pause& record, std::string_view /*tail*/) {
 }
 
 bool Decoder::take(const wire::Mark& record, std::string_view tail) {
-  const auto image = to_.tasks.images().find(record.image);
-  if (image == to_.tasks.images().end()) return false;
+  const Image* image = to_.tasks.find_image(record.image);
+  if (!image) return false;
   Table<model::Mark>& marks = to_.recording.profile().marks;
   if (marks.size() < kMaxMarks) {
-    to_.tracing.note_mark(image->second, time_ns_);
-    marks.add({image->second.process, time_ns_, std::string(tail)});
+    to_.tracing.note_mark(*image, time_ns_);
+    marks.add({image->process, time_ns_, std::string(tail)});
   } else {
     to_.recording.warn(
         {"The program set more than a million marks, and the later ones were left out.",

@@ -104,9 +104,9 @@ class PreloadEngine final : public Engine {
     settle(true);
     warn_of_tick_bias();
     if (!waited_cpu_ns) return;
-    // A process that lost its parent is in nobody's count but our own survey's.
+    // A process that lost its parent is in nobody's count but our own.
     std::optional<std::int64_t>& count = recording_.run().audit.kernel_cpu_ns;
-    count = std::max(*count, *waited_cpu_ns + tasks_.live_cpu_ns());
+    count = std::max({*count, *waited_cpu_ns + tasks_.live_cpu_ns(), tasks_.threads_cpu_ns()});
   }
 
  private:

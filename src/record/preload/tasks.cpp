@@ -25,10 +25,7 @@ Map::mapped_type* find_in(Map& map, const typename Map::key_type& key) {
 
 StreamState* Tasks::find_stream(std::uint32_t stream) { return find_in(streams_, stream); }
 
-Image* Tasks::find_process(std::uint32_t pid) {
-  const LiveProcess* process = find_in(processes_, pid);
-  return process ? process->image : nullptr;
-}
+Image* Tasks::find_image(std::uint32_t number) { return find_in(images_, number); }
 
 void Tasks::begin_image(const wire::ImageStart& record, std::string_view command,
                         std::int64_t time_ns) {
@@ -88,9 +85,10 @@ void Tasks::begin_thread(std::uint32_t stream, const wire::ThreadStart& record,
   weigher_.read_clock(state.thread, cpu_ns);
   if (!begins_program) return;
   // The thread's clock has run on through exec and the loader, where nothing can sample it.
-  LiveProcess* live = image->is_reachable ? find_in(processes_, image->pid) : nullptr;
-  const std::int64_t start_up_ns = cpu_ns - (live ? std::exchange(live->cpu_at_exec_ns, 0) : 0);
+  const auto before_exec = cpu_at_exec_ns_.extract({image->is_reachable, image->pid});
+  const std::int64_t start_up_ns = cpu_ns - (before_exec ? before_exec.mapped() : 0);
   if (start_up_ns <= 0) return;
+  start_up_ns_ += start_up_ns;
   recording_.builder()
       .samples(model::system_metric())
       .add({recording_.marker_stack(model::Marker::kStartUp), state.thread, time_ns, start_up_ns});
@@ -149,12 +147,12 @@ void Tasks::end_thread(StreamState& stream, const wire::ThreadEnd& record, std::
 }
 
 void Tasks::note_exec(const wire::Launch& record, std::int64_t time_ns) {
-  LiveProcess* process = find_in(processes_, record.pid);
-  const model::ThreadId* thread =
-      process ? find_in(process->image->live_threads, record.tid) : nullptr;
+  Image* image = find_image(record.image);
+  const model::ThreadId* thread = image ? find_in(image->live_threads, record.tid) : nullptr;
   if (!thread) return;
-  process->cpu_at_exec_ns = static_cast<std::int64_t>(record.cpu_ns);
-  weigher_.read_clock(*thread, process->cpu_at_exec_ns);
+  const auto cpu_ns = static_cast<std::int64_t>(record.cpu_ns);
+  cpu_at_exec_ns_[{image->is_reachable, image->pid}] = cpu_ns;
+  weigher_.read_clock(*thread, cpu_ns);
   recording_.note_activity(*thread, time_ns);
 }
 
@@ -213,10 +211,19 @@ void Tasks::survey(std::int64_t time_ns) {
       ++entry;
     } else {
       ended_cpu_ns_ += process.cpu_ns;
+      cpu_at_exec_ns_.erase({true, entry->first});
       end_image(*process.image, recording_.profile().processes[process.image->process].end_ns);
       entry = processes_.erase(entry);
     }
   }
+}
+
+std::int64_t Tasks::threads_cpu_ns() const {
+  std::int64_t sum = start_up_ns_;
+  for (const model::ThreadId thread : recording_.profile().threads.ids()) {
+    sum += weigher_.cpu_ns(thread);
+  }
+  return sum;
 }
 
 std::int64_t Tasks::live_cpu_ns() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -50,8 +51,7 @@ class Tasks {
 
   // Null if the stream has not begun with a thread, or its process is long gone.
   StreamState* find_stream(std::uint32_t stream);
-  // The image that a process has now, or null.
-  Image* find_process(std::uint32_t pid);
+  Image* find_image(std::uint32_t number);
   // By number. Those that are over stay until their records have been read.
   const std::unordered_map<std::uint32_t, Image>& images() const { return images_; }
 
@@ -77,12 +77,13 @@ class Tasks {
   // The kernel's CPU count as of the last survey, for all processes and for those alive then.
   std::int64_t surveyed_cpu_ns() const { return ended_cpu_ns_ + live_cpu_ns(); }
   std::int64_t live_cpu_ns() const;
+  // What the threads' own clocks have shown, in processes that no survey can reach too.
+  std::int64_t threads_cpu_ns() const;
 
  private:
   struct LiveProcess {
     Image* image = nullptr;
     std::int64_t cpu_ns = 0;
-    std::int64_t cpu_at_exec_ns = 0;  // of the thread that last called exec
   };
 
   model::ThreadId find_or_add_thread(const Image& image, std::uint32_t tid, std::int64_t time_ns);
@@ -97,7 +98,10 @@ class Tasks {
   std::unordered_map<std::uint32_t, LiveProcess> processes_;              // by pid
   std::unordered_map<std::uint32_t, model::ProcessId> process_of_image_;  // kept for late forks
   std::unordered_map<model::ThreadId, const Image*> wanting_clock_;
+  // Of the thread that last called exec, by whether its process is reachable and by its pid.
+  std::map<std::pair<bool, std::uint32_t>, std::int64_t> cpu_at_exec_ns_;
   std::int64_t ended_cpu_ns_ = 0;
+  std::int64_t start_up_ns_ = 0;
 };
 
 }  // namespace sonde::record

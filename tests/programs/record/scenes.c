@@ -95,6 +95,13 @@ FRAME void sandbox(long ms) {
   join_thread(start_thread(work_in_thread, NULL));
 }
 
+FRAME void work_and_run_again(long ms) {
+  char text[32];
+  snprintf(text, sizeof text, "%ld", ms);
+  leaf(ms);
+  execl("/proc/self/exe", "again", "work", text, NULL);
+}
+
 // Writes over all shared memory: first single bytes, then all of it.
 FRAME void scribble(long seed) {
   char line[512];
@@ -132,6 +139,7 @@ int main(int argc, char** argv) {
   SCENE(leave_daemon);
   SCENE(block_everything);
   SCENE(sandbox);
+  SCENE(work_and_run_again);
   SCENE(scribble);
   SCENE(name_threads);
   DONE();

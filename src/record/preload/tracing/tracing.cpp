@@ -10,22 +10,24 @@ namespace {
 
 constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 48;
 
-model::Warning explain(wire::TraceGap::Cause cause, const std::string& program) {
+// As Recording::warn_of wants it.
+model::Warning explain(wire::TraceGap::Cause cause) {
   switch (cause) {
     case wire::TraceGap::kOwnMalloc:
-      return {"The heap figures leave out " + program +
-                  "'s blocks: it defines malloc itself, or a sanitizer does.",
-              "Link its allocator as a shared library, or build it with the C library's."};
+      return {
+          "The heap figures leave out the blocks of {}. A program that defines malloc itself, "
+          "or has a sanitizer, cannot be traced.",
+          "Link its allocator as a shared library, or build it with the C library's."};
     case wire::TraceGap::kOwnNew:
-      return {program +
-                  " defines operator new or delete itself, so the heap figures show the calls that "
-                  "those make.",
-              "Add --fold 'operator new*' to the report to see their callers."};
+      return {
+          "A program defines operator new or delete itself, so the heap figures of {} show the "
+          "calls that those make.",
+          "Add --fold 'operator new*' to the report to see their callers."};
     case wire::TraceGap::kStdio:
       break;
   }
-  return {"What " + program + " reads and writes through stdio could not be traced.",
-          "Allow it to call mprotect on the C library's data."};
+  return {"Reading and writing through stdio could not be traced in {}.",
+          "Allow the program to call mprotect on the C library's data."};
 }
 
 template <typename Record>
@@ -113,7 +115,7 @@ template <typename Record>
 bool Tracing::take(const Record& record, [[maybe_unused]] std::string_view tail,
                    const TracedEvent& event, [[maybe_unused]] const Image& image) {
   if constexpr (std::is_same_v<Record, wire::TraceGap>) {
-    recording_.warn(explain(record.cause, recording_.profile().processes[event.process].name));
+    recording_.warn_of(event.process, explain(record.cause));
     return true;
   } else if constexpr (requires { heap_->take(record, event); }) {
     if (heap_) heap_->take(record, event);
