@@ -45,6 +45,7 @@ void collect_until(const std::function<bool()>& is_over, const Settings& setting
       writer.append(recording.profile());
       next_flush = now + kFlushInterval;
     }
+    recording.symbolize_ahead();
     const std::int64_t delay_left = recording.pauses().end_delay(recording.since_start(now));
     engine.collect(std::min({next_flush - now, deadline - now, delay_left}));
   }

@@ -3,6 +3,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <map>
+
 namespace sonde::record {
 
 ReadAhead::~ReadAhead() {
@@ -10,10 +13,26 @@ ReadAhead::~ReadAhead() {
   if (worker_.joinable()) worker_.join();
 }
 
-void ReadAhead::add(const model::Module& module) {
+void ReadAhead::add_locations(const model::Profile& profile) {
+  std::map<model::ModuleId, std::vector<std::uint64_t>> by_module;
+  for (; locations_added_ < profile.locations.size(); ++locations_added_) {
+    const model::Location& location = profile.locations[model::LocationId(locations_added_)];
+    by_module[location.module].push_back(location.address);
+  }
+  for (auto& [id, addresses] : by_module) {
+    const model::Module& module = profile.modules[id];
+    if (module.kind == model::ModuleKind::kFile) enqueue({module, std::move(addresses)});
+  }
+}
+
+void ReadAhead::enqueue(Job job) {
   const std::lock_guard lock(mutex_);
   if (is_cancelled_) return;
-  waiting_.push_back(module);
+  // Modules go first, since the program may be about to delete their files.
+  const auto has_addresses = [](const Job& other) { return !other.addresses.empty(); };
+  const auto place =
+      has_addresses(job) ? waiting_.end() : std::ranges::find_if(waiting_, has_addresses);
+  waiting_.insert(place, std::move(job));
   if (!worker_.joinable()) worker_ = std::thread([this] { work(); });
   changed_.notify_one();
 }
@@ -39,10 +58,14 @@ void ReadAhead::work() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return is_cancelled_ || !waiting_.empty(); });
     if (is_cancelled_) return;
-    const model::Module module = std::move(waiting_.front());
+    const Job job = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
-    symbolizer_.prepare(module);
+    if (job.addresses.empty()) {
+      symbolizer_.prepare(job.module);
+    } else {
+      symbolizer_.prepare(job.module, job.addresses);
+    }
   }
 }
 

@@ -55,6 +55,8 @@ class Recording {
   void run_on(const cpu_set_t& cpus);
 
   void symbolize();
+  // Lets another thread begin on that, for the locations so far.
+  void symbolize_ahead() { read_ahead_.add_locations(profile_); }
 
  private:
   static constexpr model::RunId kRun{0};
@@ -65,7 +67,8 @@ class Recording {
   model::Builder builder_{profile_};
   GeneratedCode generated_code_{builder_};
   Pauses pauses_;
-  symbolize::Symbolizer symbolizer_;
+  // Never freed: taking debug data apart would hold up the report, and then the process ends.
+  symbolize::Symbolizer& symbolizer_ = *new symbolize::Symbolizer;
   ReadAhead read_ahead_{symbolizer_};
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
+#include <unordered_map>
 #include <vector>
 
 #include "base/parallel.h"
@@ -21,6 +23,29 @@ struct Job {
   std::optional<model::Warning> problem;
 };
 
+// What was looked up before it was needed.
+class EarlyFrames {
+ public:
+  void add(const binary::Binary& file, std::uint64_t address) {
+    std::vector<binary::Frame> frames = file.frames_at(address);
+    const std::lock_guard lock(mutex_);
+    by_file_[&file][address] = std::move(frames);
+  }
+
+  std::vector<binary::Frame> take(const binary::Binary& file, std::uint64_t address) {
+    std::unique_lock lock(mutex_);
+    auto known = by_file_[&file].extract(address);
+    lock.unlock();
+    return known ? std::move(known.mapped()) : file.frames_at(address);
+  }
+
+ private:
+  using ByAddress = std::unordered_map<std::uint64_t, std::vector<binary::Frame>>;
+
+  std::mutex mutex_;
+  std::unordered_map<const binary::Binary*, ByAddress> by_file_;
+};
+
 // The largest first, so that the cores finish together.
 std::vector<Job> plan_jobs(const model::Profile& profile) {
   std::vector<Job> jobs;
@@ -35,7 +60,8 @@ std::vector<Job> plan_jobs(const model::Profile& profile) {
   return jobs;
 }
 
-void look_up(Job& job, const model::Profile& profile, ModuleCache& files, Progress& progress) {
+void look_up(Job& job, const model::Profile& profile, ModuleCache& files, EarlyFrames& early,
+             Progress& progress) {
   const model::Module& module = profile.modules[job.module];
   if (module.kind == model::ModuleKind::kFile) {
     const ModuleFile& file = files.get(module);
@@ -43,7 +69,7 @@ void look_up(Job& job, const model::Profile& profile, ModuleCache& files, Progre
     if (file.binary && file.binary->was_overwritten()) job.problem = changed_module_warning(module);
     if (!job.problem) {
       for (const model::LocationId location : job.locations) {
-        job.frames.push_back(file.binary->frames_at(profile.locations[location].address));
+        job.frames.push_back(early.take(*file.binary, profile.locations[location].address));
         progress.advance();
       }
     }
@@ -93,6 +119,7 @@ void warn(model::Profile& profile, const model::Warning& warning) {
 
 struct Symbolizer::State {
   ModuleCache files;
+  EarlyFrames early;
   std::atomic<bool> running = false;
 };
 
@@ -105,6 +132,16 @@ void Symbolizer::prepare(const model::Module& module) {
   if (file.binary) file.binary->read_ahead([this] { return state_->running.load(); });
 }
 
+void Symbolizer::prepare(const model::Module& module, std::span<const std::uint64_t> addresses) {
+  if (module.kind != model::ModuleKind::kFile) return;
+  const ModuleFile& file = state_->files.get(module);
+  if (!file.binary || file.binary->was_overwritten()) return;
+  for (const std::uint64_t address : addresses) {
+    if (state_->running) return;
+    state_->early.add(*file.binary, address);
+  }
+}
+
 void Symbolizer::run(model::Builder& builder) {
   state_->running = true;
   model::Profile& profile = builder.profile();
@@ -112,8 +149,9 @@ void Symbolizer::run(model::Builder& builder) {
   std::size_t locations = 0;
   for (const Job& job : jobs) locations += job.locations.size();
   Progress progress("reading symbols", locations);
-  parallel_for(jobs.size(),
-               [&](std::size_t i) { look_up(jobs[i], profile, state_->files, progress); });
+  parallel_for(jobs.size(), [&](std::size_t i) {
+    look_up(jobs[i], profile, state_->files, state_->early, progress);
+  });
   for (const Job& job : jobs) {
     write_frames(job, builder);
     if (job.problem) warn(profile, *job.problem);

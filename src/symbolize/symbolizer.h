@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <span>
 
 #include "model/builder.h"
 
@@ -15,6 +17,8 @@ class Symbolizer {
   // Opens a module and reads ahead its debug data, so that a later run() is quick. It may be
   // called on another thread, and at the same time as run(), which makes it return early.
   void prepare(const model::Module& module);
+  // The same for addresses that run() will be asked for.
+  void prepare(const model::Module& module, std::span<const std::uint64_t> addresses);
 
   // Afterwards every location has at least one frame; those that had frames keep them. A module
   // that is missing or has changed gets frames named by address, and a warning in the audit.
