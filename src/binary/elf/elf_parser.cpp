@@ -84,9 +84,11 @@ class TypedElfFile : public ElfFile {
       const auto& header = headers_[i];
       if (!(header.sh_flags & elf::SHF_ALLOC) || !sections_[i].name.ends_with(name_end)) continue;
       if (header.sh_type == elf::SHT_REL) {
-        for (const auto& entry : or_empty(file_.rels(header))) add(entry, std::nullopt);
+        const auto entries = or_empty(file_.rels(header));
+        for (const auto& entry : entries) add(entry, std::nullopt);
       } else if (header.sh_type == elf::SHT_RELA) {
-        for (const auto& entry : or_empty(file_.relas(header))) add(entry, entry.r_addend);
+        const auto entries = or_empty(file_.relas(header));
+        for (const auto& entry : entries) add(entry, entry.r_addend);
       }
     }
     return all;
@@ -96,7 +98,8 @@ class TypedElfFile : public ElfFile {
     const auto* header = header_of_type(elf::SHT_DYNAMIC);
     if (!header) return std::nullopt;
     using Entry = typename Kind::Dyn;
-    for (const Entry& entry : or_empty(file_.template getSectionContentsAsArray<Entry>(*header))) {
+    const auto entries = or_empty(file_.template getSectionContentsAsArray<Entry>(*header));
+    for (const Entry& entry : entries) {
       if (entry.getTag() == tag) return entry.getVal();
     }
     return std::nullopt;
@@ -130,8 +133,8 @@ class TypedElfFile : public ElfFile {
   void read_segments() {
     AddressRange eh_frame_header;
     const bool aligned = file_.getHeader().e_phoff % alignof(typename Kind::Phdr) == 0;
-    for (const auto& header :
-         aligned ? or_empty(file_.program_headers()) : typename Kind::PhdrRange()) {
+    const auto headers = aligned ? or_empty(file_.program_headers()) : typename Kind::PhdrRange();
+    for (const auto& header : headers) {
       const AddressRange range{header.p_vaddr, header.p_memsz};
       const std::string_view held = slice(header.p_offset, header.p_filesz);
       if (header.p_type == elf::PT_GNU_EH_FRAME) eh_frame_header = range;
