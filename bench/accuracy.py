@@ -1,8 +1,10 @@
 """How right the figures are, by the workloads' own clocks."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from harness import M32, PROGRAMS, SONDE, Figure, Word, build, run
 
@@ -18,10 +20,8 @@ def record(work: Path, *command: Word, prefix: tuple[Word, ...] = ()) -> str:
     return run(*prefix, SONDE, "record", "--force", "-o", "out", *command, cwd=work).output
 
 
-def folded(work: Path) -> list[tuple[list[str], int]]:
-    lines = run(SONDE, "export", "--format", "folded", "out", cwd=work).output.splitlines()
-    rows = (line.rpartition(" ") for line in lines)
-    return [(frames.split(";"), int(value)) for frames, _, value in rows]
+def report(work: Path) -> Any:
+    return json.loads(run(SONDE, "report", "--format", "json", "out", cwd=work).output)
 
 
 def peers_totals(work: Path, binary: Path) -> str:
@@ -40,9 +40,9 @@ def peers_totals(work: Path, binary: Path) -> str:
 def against_truth(work: Path, what: str, binary: Path, prefix: tuple[Word, ...],
                   peers: str = "") -> Figure:
     seconds = truth(record(work, binary, prefix=prefix))
-    stacks = folded(work)
-    total, true_total = sum(value for _, value in stacks), sum(seconds.values())
-    sampled = {name: sum(value for stack, value in stacks if name in stack) for name in seconds}
+    functions = report(work)
+    total, true_total = functions["total"], sum(seconds.values())
+    sampled = Counter({row["function"]: row["total"] for row in functions["rows"]})
     worst = max(abs(sampled[name] / total - own / true_total) for name, own in seconds.items())
     ratio = total / 1e9 / true_total
     return Figure(what, f"total {ratio:.1%}, shares within {100 * worst:.1f} points", peers,
@@ -51,8 +51,7 @@ def against_truth(work: Path, what: str, binary: Path, prefix: tuple[Word, ...],
 
 def whole_stacks(work: Path, what: str, *command: Word) -> Figure:
     record(work, *command)
-    report = json.loads(run(SONDE, "report", "--format", "json", "out", cwd=work).output)
-    whole = report["audit"]["whole_stacks_percent"]
+    whole = report(work)["audit"]["whole_stacks_percent"]
 
     run("perf", "record", "-e", "cpu-clock:u", "-F", 250, "--call-graph", "dwarf", *command,
         cwd=work)
