@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/shrunk_files.h"
 
 namespace sonde {
 namespace {
@@ -50,6 +51,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::commit() {
+  refuse_shrunk_files();
   if (std::fflush(stream_) != 0 || std::ferror(stream_)) throw cannot_write(path_);
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) {
     throw cannot_write(path_);

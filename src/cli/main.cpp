@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "base/error.h"
+#include "base/shrunk_files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 
@@ -44,9 +45,20 @@ void print_overview(std::FILE* out) {
              "  sonde report --help\n");
 }
 
+// A file that shrank spoils the result, and is the true cause of any error that follows.
+int run_on_whole_files(const Command& command, const Arguments& arguments) try {
+  const int status = command.run(arguments);
+  // After a recording the status is the program's, and the audit has told of such a file.
+  if (command.failure_status != kRecordFailed) refuse_shrunk_files();
+  return status;
+} catch (const Error&) {
+  refuse_shrunk_files();
+  throw;
+}
+
 int run(const Command& command, const Arguments& arguments) {
   try {
-    const int status = command.run(arguments);
+    const int status = run_on_whole_files(command, arguments);
     if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
       throw Error("cannot write the output: {}", errno_text(errno));
     }

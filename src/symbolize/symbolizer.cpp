@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/shrunk_files.h"
 #include "symbolize/frame_writer.h"
 #include "symbolize/lock_names.h"
 #include "symbolize/module_cache.h"
@@ -66,15 +67,17 @@ void look_up(Job& job, const model::Profile& profile, ModuleCache& files, EarlyF
   if (module.kind == model::ModuleKind::kFile) {
     const ModuleFile& file = files.get(module);
     job.problem = file.problem;
-    if (file.binary && file.binary->was_overwritten()) job.problem = changed_module_warning(module);
-    if (!job.problem) {
+    if (file.binary && !file.binary->was_overwritten()) {
       for (const model::LocationId location : job.locations) {
         job.frames.push_back(early.take(*file.binary, profile.locations[location].address));
         progress.advance();
       }
     }
+    // That may also have happened during the reading.
+    if (file.binary && file.binary->was_overwritten()) job.problem = changed_module_warning(module);
   }
   progress.advance(job.locations.size() - job.frames.size());
+  if (job.problem) job.frames.clear();
 }
 
 std::string marker_name(std::uint64_t marker) {
@@ -157,6 +160,10 @@ void Symbolizer::run(model::Builder& builder) {
     if (job.problem) warn(profile, *job.problem);
   }
   name_global_locks(profile, state_->files);
+  for (const std::string& path : take_shrunk_files()) {
+    warn(profile, {path + " was cut short while sonde read it, so names or lines may be missing.",
+                   "Try again once nothing writes to it."});
+  }
 }
 
 }  // namespace sonde::symbolize

@@ -62,6 +62,15 @@ TEST_F(Symbolized, MarkersAndGeneratedCodeHaveNames) {
   EXPECT_EQ(warning(), "");
 }
 
+TEST_F(Symbolized, AFileThatShrankUnderAnyReaderIsNamed) {
+  copy_libc();
+  const Mapping mapping = map_file(copy);
+  ASSERT_EQ(truncate(copy.c_str(), 0), 0);
+  EXPECT_EQ(mapping.bytes().find_first_not_of('\0'), std::string_view::npos);
+  symbolizer.run(builder);
+  EXPECT_THAT(warning(), HasSubstr(copy + " was cut short"));
+}
+
 TEST_F(Symbolized, TheVdsoIsReadFromItsImage) {
   const auto* start = reinterpret_cast<const char*>(getauxval(AT_SYSINFO_EHDR));
   const auto* header = reinterpret_cast<const Elf64_Ehdr*>(start);
