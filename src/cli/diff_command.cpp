@@ -51,6 +51,7 @@ report::Diff compare(const Sides& sides, const std::string& metric, const Filter
       diff.inputs[side].push_back(input.path);
       services.remove_from(profile, filters.filter());
       diff.audits[side].add(profile);
+      diff.audits[side].narrow_to(diff.metric);
       samples_before += query::sample_count(profile);
       sieve.apply(profile);
       samples_after += query::sample_count(profile);

@@ -64,6 +64,7 @@ int run_export(const Arguments& arguments) {
 
   Selection selection = select(inputs, filters, format.needs);
   const model::Metric chosen = query::choose_metric(selection.profile, metric);
+  selection.audit.narrow_to(chosen);
   if (query::total_of(selection.profile, chosen.name) == 0) {
     selection.notices.push_back(fmt::format("There are no {} samples to export.", chosen.name));
   }

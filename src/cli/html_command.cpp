@@ -140,8 +140,12 @@ int run_html(const Arguments& arguments) {
   page.source_map = mappings;
   if (no_source) page.with_code = false;
   const report::Style style = report::Style::of(stderr);
-  for (const html::Summary& summary : page.summaries)
-    report::print_audit(summary.audit, style, stderr);
+  if (diff) {
+    report::print_audits(
+        page.summaries[0].audit, page.summaries[1].audit, [](std::size_t) {}, style, stderr);
+  } else {
+    report::print_audit(page.summaries[0].audit, style, stderr);
+  }
   report::print_notices(page.notices, style, stderr);
   report::print_notices(html::write_page(std::move(page), output.stream()), style, stderr);
   output.commit();

@@ -102,10 +102,11 @@ int run_report(const Arguments& arguments) {
 
   SpreadGatherer gatherer(across, metric, !filters.filter().picks_threads());
   const std::vector<import::Input> inputs = import::find_inputs(*operands);
-  const Selection selection = select(inputs, filters, view.needs, [&](const model::Profile& input) {
+  Selection selection = select(inputs, filters, view.needs, [&](const model::Profile& input) {
     gatherer.add(input, inputs.size() > 1);
   });
   const model::Metric chosen = query::choose_metric(selection.profile, metric);
+  selection.audit.narrow_to(chosen);
   report::print_report(view,
                        {selection.profile, selection.audit, chosen, filters.text(),
                         selection.notices, gatherer.spread_of(chosen)},

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "gprof/program.h"
 #include "import/inferred_stacks.h"
+#include "model/warnings.h"
 #include "symbolize/symbolizer.h"
 
 namespace sonde::import {
@@ -42,9 +43,7 @@ class Converter {
   void add_run(const gprof::Program& program) {
     model::Run run{.command = {binary_.path()}, .engine = "gmon.out", .rate_hz = data_.clock.rate};
     run.audit.warnings = program.warnings(data_);
-    run.audit.warnings.push_back(
-        {"Stacks are inferred from call counts, as if all calls of a function took equally long.",
-         "'sonde record' measures real stacks."});
+    run.audit.warnings.push_back(model::inferred_stacks_warning());
     const model::Process process{.run = profile_.runs.add(run),
                                  .name = std::string(base_name(binary_.path())),
                                  .command = run.command,

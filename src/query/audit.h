@@ -39,6 +39,8 @@ class Audit {
 
   // Those that the recordings hold, and one for each figure above that is poor.
   std::vector<model::Warning> warnings() const;
+  // For output of one metric alone: leaves out the warnings that cannot concern it.
+  void narrow_to(const model::Metric& metric);
 
  private:
   void add_runs(const model::Profile& profile);
@@ -61,6 +63,7 @@ class Audit {
   std::uint64_t lost_samples_ = 0;
   std::vector<model::MissedProcess> missed_processes_;
   std::vector<model::Warning> stored_warnings_;
+  bool stacks_matter_ = true;
 };
 
 Audit audit_of(const model::Profile& profile);

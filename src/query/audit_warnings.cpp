@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/warnings.h"
 #include "query/amount.h"
 #include "query/audit.h"
+#include "query/metrics.h"
 
 namespace sonde::query {
 namespace {
@@ -85,7 +87,8 @@ std::optional<model::Warning> Audit::unexplained_time() const {
 
 std::optional<model::Warning> Audit::cut_stacks() const {
   const double cut = percent(cut_ns_, placed_ns_);
-  if (cut <= kToleratedCutPercent || cut_samples_ < kFewSamples) return std::nullopt;
+  if (!stacks_matter_ || cut <= kToleratedCutPercent || cut_samples_ < kFewSamples)
+    return std::nullopt;
   const auto worst = std::ranges::max_element(cut_ns_by_module_, {},
                                               [](const auto& entry) { return entry.second; });
   const std::string where =
@@ -106,8 +109,11 @@ std::optional<model::Warning> Audit::full_buffers() const {
            "Lower --rate, or leave the recorder some CPU time."}};
 }
 
+void Audit::narrow_to(const model::Metric& metric) { stacks_matter_ = !counts_calls(metric); }
+
 std::vector<model::Warning> Audit::warnings() const {
   std::vector<model::Warning> all = stored_warnings_;
+  if (!stacks_matter_) std::erase(all, model::inferred_stacks_warning());
   for (const model::Warning& warning : describe_missed(missed_processes_)) all.push_back(warning);
   for (const auto& warning : {full_buffers(), unexplained_time(), cut_stacks()}) {
     if (warning) all.push_back(*warning);

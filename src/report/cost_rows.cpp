@@ -29,7 +29,7 @@ FunctionColumns::FunctionColumns(const model::Profile& profile, const Request& r
       only_inlined_(query::only_inlined(profile)) {}
 
 void FunctionColumns::add_to(Listing& listing, const std::string& title) const {
-  append(listing.columns, {{"module", "Module", Kind::kText, 3, true},
+  append(listing.columns, {{"module", "Module", Kind::kModule, 3, true},
                            {"function", title, Kind::kName},
                            {"signature"},
                            {"inlined", {}, Kind::kFlag}});

@@ -100,7 +100,7 @@ Listing list_changes(const Diff& diff, const Request& request) {
                               {"noise", "Noise", Kind::kAmount, 2, true},
                               {"exceeds_noise", {}, Kind::kFlag},
                               {"verdict", "Verdict"},
-                              {"module", "Module", Kind::kText, 3, true},
+                              {"module", "Module", Kind::kModule, 3, true},
                               {"function", "Function", Kind::kName},
                               {"signature"},
                               {"inlined_in"}},
@@ -143,7 +143,7 @@ std::vector<std::string> find_regressions(const Diff& diff) {
 
 void print_opening(const Diff& diff, const Style& style, std::FILE* out) {
   const Change whole = diff.comparison.whole();
-  for (const query::Side side : {kBefore, kAfter}) {
+  const auto open_side = [&](std::size_t side) {
     const std::vector<std::string>& inputs = diff.inputs[side];
     const std::string source =
         inputs.size() == 1
@@ -155,8 +155,8 @@ void print_opening(const Diff& diff, const Style& style, std::FILE* out) {
                                                     diff.metric.unit),
                                source),
                    style, out);
-    print_audit(diff.audits[side], style, out);
-  }
+  };
+  print_audits(diff.audits[kBefore], diff.audits[kAfter], open_side, style, out);
   if (!diff.filter.empty()) print_labelled("Filter", diff.filter, style, out);
   print_labelled("Change", describe_whole(diff), style, out);
   print_notices(diff.notices, style, out);

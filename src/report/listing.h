@@ -17,6 +17,7 @@ enum class Kind {
   kText,     // string; loses its end if it is too long
   kCode,     // string; likewise, but spare columns give way to it sooner
   kPath,     // string; loses its start
+  kModule,   // string; a file's name, which loses the numbers of its version first
   kName,     // string; a function's name, which loses template arguments first
   kId,       // integer
   kCount,    // integer, with its digits grouped

@@ -8,8 +8,9 @@ Listing modules_view(const Subject& subject, const Request& request) {
   auto costs = as_shown(query::module_costs(profile, tree), subject.metric);
 
   Listing listing{.columns = cost_columns(subject, request)};
-  append(listing.columns,
-         {{"module", "Module", Kind::kText}, {"path", "Path", Kind::kPath, 3, true}, {"build_id"}});
+  append(
+      listing.columns,
+      {{"module", "Module", Kind::kModule}, {"path", "Path", Kind::kPath, 3, true}, {"build_id"}});
   listing.omitted = rank(costs, tree.total, request, request.most(kScreenful),
                          [&](model::ModuleId id) { return profile.modules[id].name(); });
   for (const auto& [id, cost] : costs) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "query/amount.h"
@@ -52,6 +53,41 @@ std::string describe_audit(const query::Audit& audit) {
   return join(parts, ", ");
 }
 
+void print_figures(const query::Audit& audit, const Style& style, std::FILE* out) {
+  const std::string figures = describe_audit(audit);
+  if (!figures.empty()) print_labelled("Audit", figures, style, out);
+}
+
+void print_warning(const model::Warning& warning, const std::string& scope, const Style& style,
+                   std::FILE* out) {
+  print_labelled("Warning", trim(scope + warning.cause + " " + warning.remedy), style, out,
+                 Tone::kWarning);
+}
+
+// Wine's services are not the program's processes, and most reports hide them.
+std::string describe_tasks(const model::Profile& profile) {
+  const auto is_own = [](const model::Process& process) {
+    return process.role != model::ProcessRole::kWineService;
+  };
+  const auto is_own_thread = [&](const model::Thread& thread) {
+    return is_own(profile.processes[thread.process]);
+  };
+  const std::size_t processes = std::ranges::count_if(profile.processes, is_own);
+  const std::size_t threads = std::ranges::count_if(profile.threads, is_own_thread);
+  const auto shows_services = [&](const model::SampleTable& table) {
+    return !std::ranges::all_of(
+        table.thread, [&](model::ThreadId id) { return is_own_thread(profile.threads[id]); });
+  };
+
+  std::string text;
+  if (processes > profile.runs.size()) text += ", " + count_of(processes, "process");
+  if (threads > processes) text += ", " + count_of(threads, "thread");
+  if (threads < profile.threads.size() && std::ranges::any_of(profile.samples, shows_services)) {
+    text += ", and Wine's services";
+  }
+  return text;
+}
+
 }  // namespace
 
 void print_labelled(std::string_view label, std::string_view text, const Style& style,
@@ -76,13 +112,7 @@ std::string describe_runs(const model::Profile& profile) {
   const std::int64_t longest =
       std::ranges::max_element(profile.runs, {}, &model::Run::duration_ns)->duration_ns;
   if (longest > 0) text += fmt::format(", {} elapsed", query::format_time(longest));
-  if (profile.processes.size() > profile.runs.size()) {
-    text += ", " + count_of(profile.processes.size(), "process");
-  }
-  if (profile.threads.size() > profile.processes.size()) {
-    text += ", " + count_of(profile.threads.size(), "thread");
-  }
-  return text;
+  return text + describe_tasks(profile);
 }
 
 std::string describe_total(const model::Profile& profile, const query::Audit& audit,
@@ -105,11 +135,26 @@ std::string describe_total(const model::Profile& profile, const query::Audit& au
 }
 
 void print_audit(const query::Audit& audit, const Style& style, std::FILE* out) {
-  const std::string figures = describe_audit(audit);
-  if (!figures.empty()) print_labelled("Audit", figures, style, out);
-  for (const model::Warning& warning : audit.warnings()) {
-    print_labelled("Warning", trim(warning.cause + " " + warning.remedy), style, out,
-                   Tone::kWarning);
+  print_figures(audit, style, out);
+  for (const model::Warning& warning : audit.warnings()) print_warning(warning, "", style, out);
+}
+
+void print_audits(const query::Audit& first, const query::Audit& second,
+                  const std::function<void(std::size_t)>& open_side, const Style& style,
+                  std::FILE* out) {
+  const std::array warnings = {first.warnings(), second.warnings()};
+  const auto is_shared = [&](const model::Warning& warning) {
+    return std::ranges::count(warnings[0], warning) && std::ranges::count(warnings[1], warning);
+  };
+  for (const std::size_t side : {0, 1}) {
+    open_side(side);
+    print_figures(side == 0 ? first : second, style, out);
+    for (const model::Warning& warning : warnings[side]) {
+      if (!is_shared(warning)) print_warning(warning, "", style, out);
+    }
+  }
+  for (const model::Warning& warning : warnings[0]) {
+    if (is_shared(warning)) print_warning(warning, "On both sides: ", style, out);
   }
 }
 

@@ -3,6 +3,7 @@
 // The lines that open a report: what ran, what was measured, and how far that can be trusted.
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,12 @@ std::string describe_total(const model::Profile& profile, const query::Audit& au
 
 // The audit's figures on one line, if it has any, and then its warnings.
 void print_audit(const query::Audit& audit, const Style& style, std::FILE* out);
+// For two profiles side by side: `open_side` prints what goes before the audit of side 0 or 1.
+// A warning that both have comes once, at the end.
+void print_audits(const query::Audit& first, const query::Audit& second,
+                  const std::function<void(std::size_t)>& open_side, const Style& style,
+                  std::FILE* out);
+
 void print_notices(const std::vector<std::string>& notices, const Style& style, std::FILE* out);
 
 }  // namespace sonde::report

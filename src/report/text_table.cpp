@@ -23,7 +23,8 @@ struct Field {
 };
 
 bool is_words(Kind kind) {
-  return kind == Kind::kText || kind == Kind::kCode || kind == Kind::kPath || kind == Kind::kName;
+  return kind == Kind::kText || kind == Kind::kCode || kind == Kind::kPath ||
+         kind == Kind::kModule || kind == Kind::kName;
 }
 
 // Rather than squeeze a column below this, a narrow terminal drops a spare one.
@@ -180,14 +181,26 @@ void print_records(std::size_t rows, const std::vector<Field>& fields, const Sty
   }
 }
 
+// libstdc++.so.6.0.30 becomes libstdc++.so.6.0, and so on.
+std::string_view drop_version(std::string_view name, std::size_t width) {
+  while (display_width(name) > width) {
+    const std::size_t dot = name.find_last_not_of("0123456789");
+    if (dot == name.npos || name[dot] != '.') break;
+    name = name.substr(0, dot);
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string fit(std::string_view text, Kind kind, std::size_t width) {
+  if (kind == Kind::kModule) text = drop_version(text, width);
   if (display_width(text) <= width) return std::string(text);
   if (kind == Kind::kName) return query::shorten_name(text, width);
   const std::size_t room = width - std::min(width, kEllipsis.size());
   if (kind == Kind::kPath) return fmt::format("{}{}", kEllipsis, end_within(text, room));
-  return fmt::format("{}{}", start_within(text, room), kEllipsis);
+  const std::string_view start = start_within(text, room);
+  return fmt::format("{}{}", start.substr(0, start.find_last_not_of('.') + 1), kEllipsis);
 }
 
 void print_text_table(const Listing& listing, model::Unit unit, const Style& style,

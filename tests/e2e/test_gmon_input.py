@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from gmon_files import TARGETS, graph_entries, profile
-from harness import run
+from harness import program, run
 
 READERS = ["gprof", "report"]
 
@@ -32,6 +32,30 @@ def test_inferred_stacks_give_gprofs_totals_and_are_said_to_be_inferred(sonde, t
     assert stacks.value("main;other;hidden") == pytest.approx(stacks.value("hidden") / 2)
     done = sonde("report", made.binary, "gmon.out")
     assert "inferred" in done.stdout + done.stderr
+
+
+def test_the_warning_of_inferred_stacks_comes_once_and_not_for_calls(sonde):
+    made = profile()
+    inputs = [made.binary, made.path]
+
+    def warnings(*arguments):
+        done = sonde(*arguments)
+        return (done.stdout + done.stderr).count("inferred")
+
+    for command in (["report"], ["export", "--format", "folded"], ["diff", *inputs, "--vs"]):
+        assert warnings(*command, *inputs) == 1
+        assert warnings(*command, *inputs, "--metric", "calls") == 0
+    assert warnings("html", "--diff", *inputs, "--vs", *inputs) == 1
+
+
+@pytest.mark.parametrize("command", ["gprof", "callgraph", "report", "export --format svg -o out"])
+def test_a_program_that_shrinks_while_it_is_read_is_an_error(sonde, tmp_path, command):
+    made = profile()
+    binary = shutil.copy(made.binary, tmp_path)
+    env = {"LD_PRELOAD": program("shrink_after_map.c", "-shared -fPIC"), "SHRINK": binary}
+    done = sonde(*command.split(), binary, made.path, env=env, status=1)
+    assert f"{binary} was cut short while sonde read it" in done.stderr
+    assert list(tmp_path.glob("out*")) == []
 
 
 def test_files_of_several_programs_are_summed(sonde):
