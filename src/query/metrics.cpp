@@ -92,6 +92,8 @@ std::int64_t total_of(const model::Profile& profile, std::string_view metric) {
 
 bool is_sampled(const model::Metric& metric) { return option_that_traces(metric.name).empty(); }
 
+bool is_of_heap(const model::Metric& metric) { return option_that_traces(metric.name) == "--heap"; }
+
 bool has_times(const model::Profile& profile) {
   return std::ranges::any_of(profile.samples, [](const model::SampleTable& table) {
     return std::ranges::any_of(table.time_ns, [](std::int64_t time) { return time != 0; });

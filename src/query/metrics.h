@@ -28,6 +28,9 @@ inline bool counts_calls(const model::Metric& metric) { return metric.name == "c
 // Whether the metric is estimated from samples, rather than counted exactly.
 bool is_sampled(const model::Metric& metric);
 
+// Whether --heap gives it exactly, and --heap-sample as an estimate.
+bool is_of_heap(const model::Metric& metric);
+
 // Whether samples say when they were taken. Those from folded stacks, pprof and gmon.out do not.
 bool has_times(const model::Profile& profile);
 

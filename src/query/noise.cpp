@@ -57,11 +57,35 @@ double welch_interval(std::span<const Measurement> before, std::span<const Measu
   return t_quantile(degrees) * std::sqrt(a + b);
 }
 
+// A sample of the heap stands for about so many bytes, and so for many blocks if they are small.
+// That overstates the noise of blocks so large that all are traced.
+double variance_of_heap_sampling(const model::Profile& profile, const model::Metric& metric) {
+  double interval = 0;
+  for (const model::Run& run : profile.runs) {
+    interval = std::max<double>(interval, run.audit.heap_sample_bytes);
+  }
+  if (interval == 0 || !is_of_heap(metric)) return 0;
+  if (metric.unit == model::Unit::kBytes) return interval;
+
+  double blocks = 0;
+  double weights = 0;
+  for (const model::SampleTable* table : profile.tables_of(metric.name)) {
+    for (std::size_t row = 0; row < table->size(); ++row) {
+      if (!table->resource[row]) continue;
+      // A class of sizes is known by its upper end, which is twice its lower one.
+      const double least_size = std::max(profile.resources[table->resource[row]].size / 2.0, 1.0);
+      blocks += table->value[row];
+      weights += table->value[row] * interval / least_size;
+    }
+  }
+  return blocks == 0 ? 0 : weights / blocks;
+}
+
 }  // namespace
 
 std::optional<double> variance_per_unit(const model::Profile& profile,
                                         const model::Metric& metric) {
-  if (!is_sampled(metric)) return 0;
+  if (!is_sampled(metric)) return variance_of_heap_sampling(profile, metric);
   if (!has_times(profile)) {
     // Each row is then the sum of an unknown number of samples.
     const std::uint32_t rate_hz = profile.runs.begin()->rate_hz;

@@ -52,7 +52,7 @@ std::string describe_method(const Diff& diff) {
   std::string method =
       "Noise is three standard errors of sampling, with samples taken as a Poisson count.";
   if (!diff.comparison.whole().noise) method = "The inputs do not tell their sampling noise.";
-  if (!query::is_sampled(diff.metric))
+  if (!query::is_sampled(diff.metric) && diff.comparison.whole().noise == 0.0)
     method = "This metric is exact, so it has no sampling noise.";
   if (diff.metric.name == "samples") method += " Each count in the input is taken as one sample.";
   return method +

@@ -29,9 +29,7 @@ std::optional<std::string> remark_on_size(const Subject& subject) {
 }
 
 std::optional<std::string> remark_on_heap_sampling(const Subject& subject) {
-  const std::string& name = subject.metric.name;
-  if (!name.starts_with("alloc-") && !name.starts_with("leak-") && !name.starts_with("peak-"))
-    return std::nullopt;
+  if (!query::is_of_heap(subject.metric)) return std::nullopt;
   for (const model::Run& run : subject.profile.runs) {
     if (run.audit.heap_sample_bytes == 0) continue;
     return fmt::format(

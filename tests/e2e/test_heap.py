@@ -1,5 +1,6 @@
 """sonde record --heap and --heap-sample, against what the programs are known to allocate."""
 
+import json
 import os
 import re
 import shutil
@@ -128,6 +129,22 @@ def test_sampled_estimates_are_unbiased(sonde, abi):
                         path).value("churn") == pytest.approx(count, rel=0.06)
     assert sonde.folded("--metric", "leak-bytes", path).value("churn") == 0
     assert "estimates from one sample in 16.0 KiB" in sonde("report", "--view", "heap", path).stdout
+
+
+def test_a_comparison_allows_for_the_noise_of_a_sampled_heap(sonde):
+    def sampled(rounds):
+        return sonde.record(program("alloc_storm.c"), rounds, flags=["--heap-sample", "64k"])[0]
+
+    def compare(*arguments):
+        return json.loads(sonde("diff", "--format", "json", "--metric", *arguments).stdout)
+
+    first, same, doubled = sampled(300000), sampled(300000), sampled(600000)
+    for metric in ("alloc-bytes", "alloc-count"):
+        alike = compare(metric, first, same)
+        assert "exact" not in alike["method"]
+        # Six standard errors, so that chance does not fail the test.
+        assert abs(alike["change"]) < 2 * alike["noise"]
+        assert compare(metric, first, doubled)["verdict"] == "more"
 
 
 def test_heap_sample_has_a_default_and_leaves_the_command_alone(sonde):
