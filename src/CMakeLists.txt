@@ -17,7 +17,7 @@ sonde_library(import USES model store symbolize gprof PRIVATE pugixml::pugixml)
 sonde_library(callgraph USES model binary)
 sonde_library(query USES model binary)
 sonde_library(report USES query symbolize callgraph PRIVATE nlohmann_json::nlohmann_json)
-sonde_library(export USES query gprof PRIVATE nlohmann_json::nlohmann_json)
+sonde_library(export USES query gprof symbolize PRIVATE nlohmann_json::nlohmann_json)
 include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
 sonde_library(html USES report PRIVATE sonde_bundle resolv nlohmann_json::nlohmann_json)
 

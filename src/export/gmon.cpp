@@ -7,6 +7,7 @@
 #include "gprof/from_profile.h"
 #include "gprof/program.h"
 #include "query/names.h"
+#include "symbolize/module_cache.h"
 
 namespace sonde::exports {
 namespace {
@@ -44,6 +45,9 @@ model::ModuleId choose_module(const model::Profile& profile, const std::string& 
 }
 
 gmon::Encoding encoding_of(const model::Module& module) try {
+  const symbolize::ModuleFile file = symbolize::open_module(module);
+  if (file.binary) return gprof::encoding_of(file.binary->target());
+  // Another build in its place is most likely for the same CPU.
   return gprof::encoding_of(binary::Binary(module.path).target());
 } catch (const Error& error) {
   throw Error("a gmon.out needs its program: {}", error.what());

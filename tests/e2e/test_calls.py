@@ -1,5 +1,7 @@
 """`sonde record --calls` on native programs, and the gmon.out that comes of it."""
 
+import os
+import shutil
 import signal
 
 import pytest
@@ -77,6 +79,15 @@ def test_both_gprofs_show_the_recorded_calls_and_times(sonde, abi):
     assert leaf["calls"] >= RUNS_OF_WORK * CALLS_OF_WORK
     for profile in theirs, ours:
         assert profile["leaf"] == (pytest.approx(leaf["self"] / 1e9, abs=0.011), leaf["calls"])
+
+
+def test_the_export_finds_a_program_that_is_archived(sonde):
+    binary = shutil.copy(counted(), sonde.folder)
+    path, _ = sonde.record(binary, "return", flags=["--calls", "--archive"])
+    os.remove(binary)
+    sonde("export", "--format", "gmon", "-o", "gmon.out", path)
+    calls = flat_profile("gprof", counted(), cwd=sonde.folder)["leaf"][1]
+    assert calls >= RUNS_OF_WORK * CALLS_OF_WORK
 
 
 def test_the_export_takes_one_module(sonde):
