@@ -7,8 +7,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "base/string_table.h"
 #include "export/export.h"
-#include "export/string_table.h"
 
 namespace sonde::exports {
 namespace {
@@ -94,7 +94,7 @@ class ThreadTables {
 
   std::size_t frame(model::LocationId location, std::size_t inline_depth, Category category) {
     return row_for(frame_rows_, {location, inline_depth, category}, [&] {
-      const model::Frame& frame = profile_.frames_of(location).rbegin()[inline_depth];
+      const model::Frame frame = profile_.frames_of(location).rbegin()[inline_depth];
       const std::uint64_t address = profile_.locations[location].address;
       return frames_.add({address == 0 ? Json(-1) : Json(address), inline_depth, int{category}, 0,
                           function(frame.function), nullptr, 0, line_or_null(frame.line), nullptr});

@@ -3,8 +3,8 @@
 #include <protozero/pbf_builder.hpp>
 
 #include "base/gzip.h"
+#include "base/string_table.h"
 #include "export/export.h"
-#include "export/string_table.h"
 #include "model/pprof_fields.h"
 #include "query/amount.h"
 #include "query/metrics.h"

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "gprof/listing.h"
 
@@ -59,21 +60,17 @@ std::string margin(const std::vector<std::uint64_t>& counts, bool by_line) {
   return fmt::format("{:>12} -> ", sum(counts) == 0 ? "#####" : join(numbers, ","));
 }
 
-// Tabs stay, and the carriage return of a CRLF file goes.
+// Tabs stay.
 std::string printable_source(std::string_view line) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
   std::vector<std::string> pieces;
   for (const std::string_view piece : split(line, '\t')) pieces.push_back(printable(piece));
   return join(pieces, "\t");
 }
 
 std::string annotated_lines(std::string_view source, const LineCounts& counts, bool by_line) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
-  if (source.ends_with('\n')) source.remove_suffix(1);
   std::string out;
   std::uint32_t number = 0;
-  for (const std::string_view line : split(source, '\n')) {
+  for (const std::string_view line : split_lines(source)) {
     const auto found = counts.find(++number);
     out += fmt::format("{:16}{}\n", found == counts.end() ? "" : margin(found->second, by_line),
                        printable_source(line));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/string_table.h"
 #include "base/text.h"
 #include "html/documents.h"
 #include "html/json.h"
@@ -27,29 +28,14 @@ Json json_of(const Excerpt& excerpt) {
   return {{"lines", lines}, {"problem", printable(excerpt.problem)}};
 }
 
-// Gives each path that an instruction names a number.
-class Paths {
- public:
-  std::size_t number_of(const std::string& path) {
-    const auto [entry, is_new] = numbers_.try_emplace(path, list_.size());
-    if (is_new) list_.push_back(printable(path));
-    return entry->second;
-  }
-  const std::vector<std::string>& list() const { return list_; }
-
- private:
-  std::map<std::string, std::size_t> numbers_;
-  std::vector<std::string> list_;
-};
-
-Json json_of(const Body& body, Paths& paths) {
+Json json_of(const Body& body, StringTable& paths) {
   const std::uint64_t start = body.instructions.front().address;
   std::uint64_t previous = start;
   const auto json_of_instruction = [&](const Instruction& instruction) {
     std::string text = instruction.text;
     std::ranges::replace(text, '\t', ' ');
     const auto json_of_place = [&](const auto& place) {
-      return Json::array({paths.number_of(place.first), place.second});
+      return Json::array({paths(place.first), place.second});
     };
     return Json::array({instruction.address - std::exchange(previous, instruction.address),
                         printable(text), printable(instruction.target),
@@ -75,9 +61,9 @@ std::string code_document(const Code& code) {
   for (const auto& [module, problem] : code.module_problems) {
     json["moduleProblems"][key_of(module)] = printable(problem);
   }
-  Paths paths;
+  StringTable paths;
   json["bodies"] = array_of(code.bodies, [&](const Body& body) { return json_of(body, paths); });
-  json["paths"] = paths.list();
+  json["paths"] = paths.all();
   return json.dump();
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "binary/checksum.h"
@@ -52,17 +53,6 @@ bool is_newer(const FileOnDisk& source, const model::Module& module) {
   return module.modified_ns != 0 && source.modified_ns > module.modified_ns;
 }
 
-std::vector<std::string> lines_of(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.ends_with('\n')) text.remove_suffix(1);
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(text, '\n')) {
-    lines.emplace_back(line.substr(0, line.size() - line.ends_with('\r')));
-  }
-  return lines;
-}
-
 std::vector<std::string> places_of(const std::string& path,
                                    const std::vector<SourceMapping>& mappings) {
   std::vector<std::string> places;
@@ -78,7 +68,8 @@ std::vector<std::string> places_of(const std::string& path,
 }
 
 SourceText accept(const model::SourceFile& file, std::string_view text, bool doubtful) {
-  SourceText source{lines_of(text)};
+  const std::vector<std::string_view> lines = split_lines(text);
+  SourceText source{.lines = {lines.begin(), lines.end()}};
   if (doubtful) {
     source.problem = fmt::format(
         "{} is newer than the program, so its lines may not match. Rebuild and record again.",

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-namespace sonde::exports {
+namespace sonde {
 
 // Numbers strings, which it makes printable and so valid as UTF-8. The empty string is number 0.
 class StringTable {
@@ -27,4 +27,4 @@ class StringTable {
   std::vector<std::string> strings_;
 };
 
-}  // namespace sonde::exports
+}  // namespace sonde
