@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/markup.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "query/amount.h"
@@ -25,22 +26,6 @@ constexpr double kInnerWidth = kWidth - 2 * kMargin;
 // The modules with the most self value get these in turn. All are light enough for black text.
 constexpr std::array kColours = {"#f4a259", "#8ecae6", "#a7d49b", "#f2d45c", "#c9b1e0", "#f29e9e"};
 constexpr const char* kOtherColour = "#cfcfcf";
-
-std::string escape(std::string_view printable_text) {
-  std::string markup;
-  for (const char character : printable_text) {
-    if (character == '&') {
-      markup += "&amp;";
-    } else if (character == '<') {
-      markup += "&lt;";
-    } else if (character == '>') {
-      markup += "&gt;";
-    } else {
-      markup += character;
-    }
-  }
-  return markup;
-}
 
 struct Box {
   const query::CallNode* node;
@@ -86,7 +71,7 @@ void print_heading(const model::Profile& profile, const std::string& total,
   fmt::print(out,
              R"(<text x="{}" y="22" font-size="15" font-weight="bold">{}: {}</text>)"
              "\n",
-             kMargin, escape(start_within(title, kTitleCharacters)), escape(total));
+             kMargin, escape_markup(start_within(title, kTitleCharacters)), escape_markup(total));
   double left = kMargin;
   for (std::size_t index = 0; index < modules.size(); ++index) {
     const std::string name =
@@ -97,7 +82,7 @@ void print_heading(const model::Profile& profile, const std::string& total,
     fmt::print(out,
                R"(<text x="{:.0f}" y="44">{}</text>)"
                "\n",
-               left + 2 * kCharacterWidth, escape(name));
+               left + 2 * kCharacterWidth, escape_markup(name));
     left += (display_width(name) + 4) * kCharacterWidth;
   }
 }
@@ -108,14 +93,14 @@ void print_box(const Box& box, double top, const char* colour, const std::string
   constexpr double kBaseline = 12;
   constexpr double kFewestCharacters = 3;
   constexpr double kInlinedOpacity = 0.6;
-  fmt::print(out, "<g><title>{} ({})</title>", escape(name), escape(details));
+  fmt::print(out, "<g><title>{} ({})</title>", escape_markup(name), escape_markup(details));
   fmt::print(out,
              R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}" fill-opacity="{}"/>)",
              box.left, top, box.width, kRowHeight, colour, box.node->inlined ? kInlinedOpacity : 1);
   const double characters = (box.width - 2 * kPadding) / kCharacterWidth;
   if (characters >= kFewestCharacters) {
     fmt::print(out, R"(<text x="{:.2f}" y="{}">{}</text>)", box.left + kPadding, top + kBaseline,
-               escape(query::shorten_name(name, characters)));
+               escape_markup(query::shorten_name(name, characters)));
   }
   fmt::print(out, "</g>\n");
 }
