@@ -17,11 +17,13 @@ sonde_unit_tests(gmon USES gprof)
 sonde_unit_tests(import)
 sonde_unit_tests(query USES import report export)
 sonde_unit_tests(html)
+sonde_unit_tests(compat)
 
 sonde_fuzzer(call_frames USES unwind)
 sonde_fuzzer(recording USES store)
 sonde_fuzzer(gmon USES gmon)
 sonde_fuzzer(foreign_profiles USES import query)
+sonde_fuzzer(filter_expression USES compat)
 
 # Symbolizes addresses of any file, for the tests that compare with other tools.
 add_executable(symbolize EXCLUDE_FROM_ALL tools/symbolize.cpp)

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "compat/display/display_text.h"
 #include "compat/gprof.h"
 
 namespace sonde::cli {
@@ -16,6 +17,7 @@ std::span<const Command> commands() {
       {"merge", "Make one recording of many", run_merge},
       {"callgraph", "Find who calls whom from the machine code alone", run_callgraph},
       {"gprof", "Report on a gmon.out, with gprof's options and layout", compat::run_gprof},
+      {"display text", "Report with gprofng's commands and layout", compat::run_display_text},
   };
   return all;
 }

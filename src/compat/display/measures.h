@@ -1,0 +1,50 @@
+#pragma once
+
+// gprofng's metrics, and where each comes from in a profile.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/profile.h"
+
+namespace sonde::compat::display {
+
+inline constexpr std::int64_t kNanosecondsPerMicrosecond = 1000;
+inline constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
+
+inline double to_seconds(std::int64_t nanoseconds) {
+  return static_cast<double>(nanoseconds) / kNanosecondsPerSecond;
+}
+
+// In the order in which gprofng lists them. A field is a fact of a function, such as its size.
+enum class Family : std::uint8_t { kSync, kHeap, kIo, kClock, kCounter, kField };
+
+struct Measure {
+  std::string name;
+  std::string title;
+  std::string heading;  // of its column
+  Family family = Family::kField;
+  bool is_time = false;
+  std::string metric;  // the profile's; empty if only single calls tell it
+  // What a call of its family adds. Null if only the profile's metric tells it.
+  std::int64_t (*of_call)(const model::TracedCall&) = nullptr;
+  // The names of two others, if it is their quotient. Its values are then in billionths.
+  std::string dividend;
+  std::string divisor;
+
+  bool is_quotient() const { return !divisor.empty(); }
+};
+
+Family family_of(const model::TracedCall& call);
+
+// Those that any of the profiles has. A metric that gprofng lacks keeps its name.
+std::vector<Measure> measures_of(const std::vector<const model::Profile*>& profiles);
+
+// Whether gprofng or sonde has a metric of this name, in lower case, for any experiment.
+bool is_metric_name(std::string_view name);
+
+// Size, address and name.
+const std::vector<Measure>& fields();
+
+}  // namespace sonde::compat::display

@@ -1,0 +1,43 @@
+"""Experiments for the tests of `display text`, and readers of its tables."""
+
+import functools
+import re
+import tempfile
+from pathlib import Path
+
+from harness import program, run
+
+_folder = tempfile.TemporaryDirectory(prefix="sonde-display-")
+
+# gprofng's clock is right only at 100 ms.
+_RECORDED = {
+    "clock": (["-p", "100", "-C", "a note"], ["600"]),
+    "short": (["-p", "100"], ["350"]),
+    "forked": (["-p", "100"], ["350", "fork"]),
+    "heap": (["-p", "off", "-H", "on"], ["0"]),
+    "io": (["-p", "off", "-i", "on"], ["0"]),
+    "all": (["-p", "100", "-H", "on", "-s", "all", "-i", "on"], ["250"]),
+}
+
+
+def work():
+    """gprofng 2.40 reads no DWARF 5."""
+    return program("display_work.c", "-gdwarf-4")
+
+
+@functools.cache
+def experiment(kind):
+    """Recorded by the real gprofng, once. Tests must not change it."""
+    options, arguments = _RECORDED[kind]
+    path = Path(_folder.name, f"{kind}.er")
+    run("gprofng", "collect", "app", "-o", path, *options, work(), *arguments, cwd=_folder.name)
+    return path
+
+
+def table(text):
+    """The figures of the last table, by name."""
+    lines = text.splitlines()
+    start = max(index for index, line in enumerate(lines) if line.endswith(" Name"))
+    column = lines[start].index(" Name") + 1
+    rows = [line for line in lines[start + 3:] if re.match(r" *\d", line)]
+    return {row[column:].strip(): row[:column].split() for row in rows}

@@ -1,0 +1,157 @@
+"""`sonde display text` beside the real gprofng, on the same experiments."""
+
+import re
+import shlex
+
+import pytest
+
+from display_runs import experiment, table
+from harness import run
+
+# With debug files, sonde names what gprofng calls <static>, and has lines for the C library.
+UNNAMED = (r"<static>@0x\w+ \(<[^>]+>\)|__libc_start_call_main|__libc_start_main\w*|start_thread"
+           r"|allocate_dtv")
+OWN = r"<Total>|\b(main|hot|warm|descend|leak|churn|worker|move_bytes)\b"
+IO_COUNTS = "i+ioreadcnt:i+ioreadbytes:i+iowritecnt:i+iowritebytes:i+ioothercnt:i+ioerrorcnt"
+
+
+def both(sonde, kinds, commands):
+    arguments = ["display", "text", *shlex.split(commands), *map(experiment, kinds.split())]
+    outputs = run("gprofng", *arguments, cwd=sonde.folder).stdout, sonde(*arguments).stdout
+    return [re.sub(UNNAMED, "<static>", text) for text in outputs]
+
+
+def lines_with(pattern, text):
+    return [line for line in text.splitlines() if re.search(pattern, line)]
+
+
+@pytest.mark.parametrize("kinds, commands", [
+    ("clock", "-metric_list"),
+    ("all", "-metric_list -limit 1 -functions -metrics e.any -threads"),
+    ("clock", "-threads -cpus -processes -samples -seconds -experiment_ids -GCEvents"),
+    ("clock", "-exp_list -thread_list -cpu_list -sample_list -lwp_list"),
+    ("clock", "-statistics -sample_detail"),
+    ("clock", "-csingle descend -csingle warm -cprepend descend -cprepend descend -crmfirst"),
+    ("clock", "-metrics i.%totalcpu -csingle descend -cappend warm -crmlast"),
+    ("clock", "-metrics i%totalcpu:e!totalcpu -limit 1 -functions -metrics default"),
+    ("clock", "-printmode , -limit 1 -functions -limit 0 -threads"),
+    ("clock", "-sample_select 1 -threads -thread_select 2,3-5 -threads"),
+    ("clock", "-indxobj_define Half TSTAMP/500000000 -indxobj half"),
+    ("clock", "-setpath a:b -addpath c -pathmap d e"),
+    ("forked", "-exp_list -threads -thread_list -samples -seconds -statistics"),
+    ("clock short", "-threads -processes -experiment_ids -exp_list"),
+    ("clock short", "-compare on -metric_list -threads -processes -experiment_ids -csingle warm"),
+    ("clock short", "-compare delta -threads -csingle warm -compare ratio -threads"),
+    (" ".join(["clock"] * 10), "-metrics e.totalcpu:i%totalcpu -limit 1 -functions"),
+    ("heap", "-heapstat -threads -datasize -csingle leak"),
+    ("heap", "-thread_select 2-3 -threads -thread_select all -threads"),
+    ("heap all", "-metrics i+%heapallocbytes -compare delta -csingle leak -compare ratio -threads"),
+    ("io", f"-iostat -metrics {IO_COUNTS} -limit 2 -ioactivity -iodetail"),
+], ids=lambda text: text[:40])
+def test_the_output_is_the_same(sonde, kinds, commands):
+    theirs, ours = both(sonde, kinds, commands)
+    assert ours == theirs != ""
+
+
+@pytest.mark.parametrize("kinds, commands", [
+    ("clock", "-functions"),
+    ("clock", "-lines"),
+    ("clock", "-pcs"),
+    ("clock", "-calltree"),
+    ("clock", "-metrics ie.%totalcpu:size -sort -name -functions"),
+    ("clock", "-sort i.totalcpu -name short:soname -functions"),
+    ("clock", "-object_hide libc.so.6 -functions"),
+    ("clock", "-printmode : -functions"),
+    ("forked", "-functions -calltree"),
+    ("clock short", "-functions -compare on -functions -lines -compare delta -functions"),
+    ("clock short", "-compare ratio -functions"),
+    ("heap", "-functions -lines -pcs -calltree"),
+    ("heap", "-object_api display_work -functions"),
+    ("io", f"-functions -metrics {IO_COUNTS} -functions"),
+    ("all", "-functions"),
+])
+def test_the_programs_own_rows_and_the_headings_are_the_same(sonde, kinds, commands):
+    theirs, ours = (
+        [line for line in lines_with(OWN + r'|metric|Name| sec\.|"V', text) if "Sel " not in line]
+        for text in both(sonde, kinds, commands))
+    assert ours == theirs
+    assert any("main" in line for line in ours)
+
+
+@pytest.mark.parametrize("kind", ["clock", "heap", "all"])
+def test_callers_and_callees_are_the_same_also_in_recursion(sonde, kind):
+    def own_blocks(text):
+        blocks = [sorted(block.splitlines()) for block in text.split("\n\n")]
+        return [block for block in blocks if lines_with(rf"\*({OWN})", "\n".join(block))]
+
+    theirs, ours = map(own_blocks, both(sonde, kind, "-callers-callees"))
+    assert ours == theirs and len(ours) >= 5
+
+
+@pytest.mark.parametrize("kind, command", [
+    ("heap", "-leaks"), ("heap", "-allocs"), ("heap", "-heap"), ("io", "-iocallstack")])
+def test_each_stack_has_the_same_figures(sonde, kind, command):
+    def stacks(text):
+        return sorted(lines_with(OWN + "|=", re.sub(r"#\d+", "#", block))
+                      for block in text.split("\n\n"))
+
+    theirs, ours = map(stacks, both(sonde, kind, command))
+    assert ours == theirs and len(ours) > 4
+
+
+@pytest.mark.parametrize("commands, different", [
+    ("-fsingle hot -fsingle descend", "File"),
+    ("-limit 2 -fsummary", "File"),
+    ("-limit 2 -lsummary -psummary", "File|Size|PC Address")])
+def test_panels_are_the_same_but_for_paths(sonde, commands, different):
+    theirs, ours = (re.sub(f"({different}): .*", r"\1", text)
+                    for text in both(sonde, "clock", commands))
+    assert ours == theirs and "Inclusive Total CPU Time" in ours
+
+
+def test_header_and_overview_give_the_same_facts(sonde):
+    theirs, ours = both(sonde, "clock", "-header -overview")
+    missing = [line for line in theirs.splitlines() if line not in ours.splitlines()]
+    assert all(re.search("[Ww]arning|Archive command|Notes: '|metrics command", line)
+               for line in missing), missing
+    assert "a note" in ours
+
+
+def test_source_lines_have_the_same_figures_and_marks(sonde):
+    theirs, ours = (lines_with(r"^(##|   )+ *\d+\.\d|<Function|^ +(Excl|Total|CPU)", text)
+                    for text in both(sonde, "clock", "-metrics ei.totalcpu -source warm"))
+    # gprofng puts a function's title at its first instruction, and sonde at its declaration.
+    assert sorted(ours) == sorted(theirs)
+    assert any(line.startswith("## ") and "sink += step" in line for line in ours)
+
+
+def test_instructions_have_the_same_figures(sonde):
+    theirs, ours = (re.findall(r"(?m)^.*\] +[0-9a-f]+:  ", text)
+                    for text in both(sonde, "clock", "-metrics ei.totalcpu -disasm hot"))
+    sampled = [[re.sub(r"\[.*\]", "", line) for line in lines if re.search(r"\.\d", line)]
+               for lines in (theirs, ours)]
+    assert sampled[0] == sampled[1] != [] and len(ours) == len(theirs)
+
+
+FILTERS = {
+    "heap": [
+        "HSIZE>1000", "HLEAKED>0", "HTYPE==0", "THRID==2", "lwpid IN (2,3)", "-THRID+3==1",
+        "THRID IN (2,3) && 1", "!THRID IN (2,3)", "!(THRID IN (2,3))", "THRID>1?HSIZE==100:0",
+        "(2+3*4)==20", "1||0&&0", "1|2==2", "(1|2&0)==0", "(1<<2+1)==5", "-1<0", "1/0", "1%0==0",
+        "0x10==16&&010==8", "(1,0)", "0,1", "1,2 IN 1,2,3", "0 && 1 IN (0)", "~0==-1", "TRUE",
+        "IOFD==3", "!(IOFD==3)", "IOFD==3&&0", "EXPID==1&&EXPGRID==1", "SAMPLE_MAP==2",
+        'FNAME("lea") SOME IN USTACK', 'FNAME("lea.*") SOME IN USTACK', 'LEAF IN FNAME("calloc")',
+        'FNAME("lea|churn") SOME IN USTACK', 'FNAME("(leak|worker)") IN USTACK',
+        'FNAME("leak") ORDERED IN USTACK', 'USTACK SOME IN FNAME("churn")'],
+    "io": ["IOTYPE==1", "IOTYPE>=5", "IOFD==3", "IOVFD==10", "IONBYTE>100"],
+    "clock": ["TSTAMP<700000000", "CPUID==0", "NTICK==1&&MSTATE==10"],
+}
+
+
+@pytest.mark.parametrize("kind", FILTERS)
+def test_filters_keep_the_same_events(sonde, kind):
+    commands = " ".join(f"-filters {shlex.quote(text)} -functions" for text in FILTERS[kind])
+    metrics = f"-metrics {IO_COUNTS}" if kind == "io" else ""
+    theirs, ours = ([table(part)["<Total>"] for part in text.split("current filter setting")[1:]]
+                    for text in both(sonde, kind, f"{metrics} {commands}"))
+    assert dict(zip(FILTERS[kind], ours, strict=True)) == dict(zip(FILTERS[kind], theirs))
