@@ -8,6 +8,20 @@
 namespace sonde::query {
 namespace {
 
+// C++ programs have namespaces called core and alloc too, so the symbol must be one of Rust's.
+bool is_rust_library(const model::Function& function, std::string_view file) {
+  constexpr std::array kCrates = {"std::", "core::", "alloc::", "hashbrown::"};
+  constexpr std::array kShims = {"__rustc::", "__rust_", "__rdl_"};
+  const auto starts = [name =
+                           std::string_view(function.name).substr(function.name.starts_with('<'))](
+                          const char* prefix) { return name.starts_with(prefix); };
+  if (file.starts_with("/rustc/") || file.starts_with("/usr/src/rustc-")) return true;
+  if (std::ranges::any_of(kShims, starts)) return true;
+  // Only Rust's names come without parameters from a mangled symbol.
+  const bool is_rust = function.symbol.starts_with('_') && function.signature == function.name;
+  return is_rust && std::ranges::any_of(kCrates, starts);
+}
+
 // The C++ library is known by its names too, since much of it is compiled into the program.
 bool is_standard(const model::Profile& profile, const model::Function& function) {
   constexpr std::array kLibraries = {"libc", "libstdc++", "libc++"};
@@ -16,6 +30,7 @@ bool is_standard(const model::Profile& profile, const model::Function& function)
   const std::string_view header =
       function.file ? std::string_view(profile.files[function.file].path) : "";
   return std::ranges::count(kLibraries, library) > 0 || header.starts_with("/usr/include/") ||
+         is_rust_library(function, header) ||
          std::ranges::any_of(kPrefixes,
                              [&](const char* prefix) { return function.name.starts_with(prefix); });
 }

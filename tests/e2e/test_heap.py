@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from harness import M32, SONDE, program
+from harness import M32, PROGRAMS, SONDE, program, run
 from traces import both_abis, view
 
 PAGE = 4096
@@ -158,6 +158,15 @@ def test_bad_sample_size_is_refused(sonde, size):
     assert "such as 4096 or 512K" in sonde("record", "--heap-sample", size, "true",
                                            status=None).stderr
     assert not os.listdir(sonde.folder)
+
+
+@pytest.mark.parametrize("flags", [[], ["-g", "-Csymbol-mangling-version=v0"]], ids=["plain", "v0"])
+def test_rust_allocations_belong_to_the_caller_of_its_library(sonde, flags):
+    run("rustc", "-O", *flags, PROGRAMS / "tracing/vectors.rs", "-o", sonde.folder / "vectors")
+    path, _ = sonde.record("./vectors", flags=["--heap"])
+    rows = sonde.json("--view", "heap", path)["rows"]
+    first = next(row for row in rows if row["part"] == "function")
+    assert first["name"] == "vectors::gather" and first["allocations"] > 1000
 
 
 def test_programs_with_the_same_gap_share_one_warning(sonde):
