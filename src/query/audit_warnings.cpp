@@ -43,8 +43,10 @@ std::vector<model::Warning> describe_missed(const std::vector<model::MissedProce
     names.resize(std::min(count, kMostNames));
     const std::string more =
         count > kMostNames ? fmt::format(" and {} more", count - kMostNames) : "";
+    std::string why = reason.first;
+    if (count > 1 && why.starts_with("It ")) why.replace(0, 2, "Each");
     warnings.push_back({fmt::format("{}{} {} not profiled. {}", join(names, ", "), more,
-                                    count == 1 ? "was" : "were", reason.first),
+                                    count == 1 ? "was" : "were", why),
                         reason.second});
   }
   return warnings;
@@ -69,6 +71,11 @@ std::optional<model::Warning> Audit::unexplained_time() const {
     return {{figures + ". The kernel's count leaves out processes that nobody waited for, and a "
                        "virtual machine's clocks can run on while it is paused.",
              "Rely on the shares rather than on the times."}};
+  }
+  if (std::ranges::count(stored_warnings_, model::unplaced_system_time_warning()) > 0 &&
+      percent(explained_ns_ + total("system").value, *kernel_cpu_ns_) >=
+          100 - kToleratedUnexplainedPercent) {
+    return std::nullopt;
   }
   if (!missed_processes_.empty() || full_buffers()) {
     return {{figures + ", since processes were missed or samples lost.",

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "query/amount.h"
 #include "report/cost_rows.h"
 
@@ -53,6 +54,11 @@ bool is_lopsided(const query::Spread::Figures& figures, double whole_of_a_member
          figures.max - figures.mean > kNoticeableShare * whole_of_a_member;
 }
 
+bool lacks_name(const model::Profile& profile, model::FunctionId id) {
+  const model::Function& function = profile.functions[id];
+  return function.name.starts_with(profile.modules[function.module].name() + "+0x");
+}
+
 }  // namespace
 
 Listing functions_view(const Subject& subject, const Request& request) {
@@ -73,6 +79,7 @@ Listing functions_view(const Subject& subject, const Request& request) {
   names.add_to(listing);
   append(listing.columns, {{"file"}, {"line", {}, Kind::kId}});
 
+  model::FunctionId first_unnamed;
   for (const auto& [id, cost] :
        ranked_functions(subject, request, tree, request.most(kScreenful), listing.omitted)) {
     Row row = cost_row(cost, tree.total, request);
@@ -89,10 +96,17 @@ Listing functions_view(const Subject& subject, const Request& request) {
       if (is_lopsided(request.order == Order::kTotal ? total : self, whole)) row.tone = Tone::kHot;
     }
     names.fill(row, id);
+    if (!first_unnamed && lacks_name(profile, id)) first_unnamed = id;
     const model::Function& function = profile.functions[id];
     append(row.cells, {function.file ? profile.files[function.file].path : Cell(),
                        cell_if(function.line != 0, std::int64_t{function.line})});
     listing.rows.push_back(std::move(row));
+  }
+  if (first_unnamed) {
+    listing.legend.push_back(fmt::format(
+        "{} is a function of a stripped file. For its name, install the file's debug symbols and "
+        "record again, or add --debuginfod.",
+        printable(profile.functions[first_unnamed].name)));
   }
   return listing;
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "query/amount.h"
@@ -72,8 +74,20 @@ std::string describe_tasks(const model::Profile& profile) {
   const auto is_own_thread = [&](const model::Thread& thread) {
     return is_own(profile.processes[thread.process]);
   };
-  const std::size_t processes = std::ranges::count_if(profile.processes, is_own);
-  const std::size_t threads = std::ranges::count_if(profile.threads, is_own_thread);
+  // A process has a row for each program that it ran, and so has the thread that called exec.
+  const auto key_of = [](const model::Process& process) {
+    return std::tuple(process.run, process.pid, process.parent_pid);
+  };
+  std::set<decltype(key_of({}))> distinct;
+  std::size_t images = 0;
+  for (const model::Process& process : profile.processes) {
+    if (!is_own(process)) continue;
+    distinct.insert(key_of(process));
+    ++images;
+  }
+  const std::size_t processes = distinct.size();
+  const std::size_t thread_rows = std::ranges::count_if(profile.threads, is_own_thread);
+  const std::size_t threads = thread_rows - std::min(thread_rows, images - processes);
   const auto shows_services = [&](const model::SampleTable& table) {
     return !std::ranges::all_of(
         table.thread, [&](model::ThreadId id) { return is_own_thread(profile.threads[id]); });

@@ -163,3 +163,13 @@ def test_force_replaces_a_longer_file(sonde):
     (sonde.folder / "taken").write_text("old" * 100000)
     sonde("record", "--force", "-o", "taken", "true")
     assert sonde.json("taken")["audit"]["warnings"] == []
+
+
+def test_a_process_that_runs_several_programs_counts_once(sonde):
+    _, done = sonde.record("sh", "-c", "env true; env true; exit")
+    assert " elapsed, 3 processes Total:" in " ".join(done.stderr.split())
+
+
+def test_a_report_says_how_to_name_stripped_functions(sonde):
+    path, _ = sonde.record(program("record/scenes.c", "-s"), "work", 100)
+    assert "of a stripped file" in " ".join(sonde("report", path).stdout.split())

@@ -165,7 +165,8 @@ def test_services_stay_out_of_the_report_and_hold_nothing_up(sonde):
     assert {"wineserver64", "services.exe"} < windows_processes("--wine-services")
     assert windows_processes("--process", "services.exe") == {"services.exe"}
     assert "--wine-services" in sonde("report", path).stdout
-    listed = len(sonde.json("--view", "processes", path)["rows"])
+    rows = sonde.json("--view", "processes", path)["rows"]
+    listed = len({(row["pid"], row["parent_pid"]) for row in rows})
     assert f", {listed} processes" in sonde("report", "--width", 0, path).stdout
     assert "and Wine's services" in sonde("report", "--width", 0, "--wine-services", path).stdout
     assert sonde.folded(path).total < sonde.folded("--wine-services", path).total

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "model/warnings.h"
 #include "record/clock.h"
 #include "record/task_status.h"
 
@@ -74,10 +75,7 @@ void TimeLedger::warn_of_system_time(std::int64_t counted_ns) {
       100 * booked_system_ns_ < kNoticeablePercent * counted_ns) {
     return;
   }
-  recording_.warn(
-      {"Time in the kernel has no stacks and is shown as [unplaced], because "
-       "kernel.perf_event_paranoid lets this user sample only user space.",
-       "To see who spent it, record as root or with that setting at 1, or use --engine preload."});
+  recording_.warn(model::unplaced_system_time_warning());
 }
 
 }  // namespace sonde::record::kernel
