@@ -126,6 +126,9 @@ COMPLETIONS = {
     "sonde record -o x -- sha256s": "sonde record -o x -- sha256sum",
     "sonde record sha256sum my": "sonde record sha256sum my run.sonde",
     "sonde record sha256sum --engi": "sonde record sha256sum --engi",
+    "sonde display te": "sonde display text",
+    "sonde display text -limit 5 -fsum": "sonde display text -limit 5 -fsummary",
+    "sonde display text -functions my": "sonde display text -functions my run.sonde",
     "sonde gprof --no-d": "sonde gprof --no-demangle",
 }
 BASH = ["bash", "--norc", "-i"]
