@@ -33,9 +33,7 @@ Mapping::Mapping(int fd, std::size_t size, int protection, int flags, std::size_
 }
 
 Mapping::~Mapping() {
-  if (!data_) return;
-  forget_mapping(data_);
-  munmap(data_, size_);
+  if (data_) munmap(data_, size_);
 }
 
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
@@ -77,7 +75,7 @@ Mapping map_file(const std::string& path) {
   if (file.size() == 0) return {};
   Mapping mapping(file.descriptor(), file.size(), PROT_READ, MAP_PRIVATE);
   if (!mapping) throw cannot_read(path, errno);
-  watch_mapping(mapping.bytes(), path);
+  survive_shrinking_files();
   return mapping;
 }
 

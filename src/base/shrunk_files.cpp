@@ -3,91 +3,80 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdint>
-#include <list>
+#include <fstream>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 #include "base/error.h"
+
+// The handler may allocate and lock: the signal comes from a read of a mapped file, in the thread
+// that reads, and no such read happens within the allocator or under the lock here.
 
 namespace sonde {
 namespace {
 
-struct Watched {
-  std::string_view bytes;  // empty once it is unmapped
+std::mutex mutex;
+std::vector<std::string> shrunk_paths;
+struct sigaction former_action{};
+
+struct MappedFile {
+  std::uintptr_t end = 0;
   std::string path;
-  bool has_shrunk = false;
 };
 
-// The handler may take the lock: the signal comes from a read of a mapping, in the thread that
-// reads, and none is read under the lock.
-struct Watch {
-  std::mutex mutex;
-  std::list<Watched> files;
-  struct sigaction former{};
-};
-
-Watch& watch() {
-  static auto* const instance = new Watch;  // outlives every static Mapping
-  return *instance;
+// The kernel's list also has the files that LLVM maps by itself, such as those of split DWARF.
+std::optional<MappedFile> read_only_mapping_at(std::uintptr_t address) {
+  std::ifstream maps("/proc/self/maps");
+  std::uintptr_t start = 0;
+  std::uintptr_t end = 0;
+  char dash = 0;
+  std::string rights;
+  std::string rest;
+  while (maps >> std::hex >> start >> dash >> end >> rights && std::getline(maps, rest)) {
+    if (start <= address && address < end && rights.starts_with("r--")) {
+      return MappedFile{end, rest.substr(std::min(rest.find('/'), rest.size()))};
+    }
+  }
+  return std::nullopt;
 }
 
-// Runs in the signal handler.
 bool fill_with_zeros(char* address) {
-  const std::lock_guard lock(watch().mutex);
-  for (Watched& file : watch().files) {
-    if (address < file.bytes.begin() || address >= file.bytes.end()) continue;
-    file.has_shrunk = true;
-    char* page = address - reinterpret_cast<std::uintptr_t>(address) % getpagesize();
-    return mmap(page, file.bytes.end() - page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
-                -1, 0) != MAP_FAILED;
-  }
-  return false;
+  const std::lock_guard lock(mutex);
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  const std::optional<MappedFile> file = read_only_mapping_at(number);
+  if (!file) return false;
+  if (file->path.empty()) return true;  // another thread has just filled it
+  shrunk_paths.push_back(file->path);
+  const std::size_t within_page = number % getpagesize();
+  return mmap(address - within_page, file->end - number + within_page, PROT_READ,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
 void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
   if (info->si_code == BUS_ADRERR && fill_with_zeros(static_cast<char*>(info->si_addr))) return;
-  sigaction(signal, &watch().former, nullptr);
+  sigaction(signal, &former_action, nullptr);
   raise(signal);
-}
-
-void catch_bus_errors() {
-  struct sigaction action{};
-  action.sa_sigaction = on_bus_error;
-  action.sa_flags = SA_SIGINFO;
-  sigaction(SIGBUS, &action, &watch().former);
-}
-
-void drop_finished_files() {
-  watch().files.remove_if(
-      [](const Watched& file) { return file.bytes.empty() && !file.has_shrunk; });
 }
 
 }  // namespace
 
-void watch_mapping(std::string_view bytes, const std::string& path) {
-  static std::once_flag caught;
-  std::call_once(caught, catch_bus_errors);
-  const std::lock_guard lock(watch().mutex);
-  watch().files.push_back({bytes, path});
-}
-
-void forget_mapping(const char* start) {
-  const std::lock_guard lock(watch().mutex);
-  for (Watched& file : watch().files) {
-    if (file.bytes.data() == start) file.bytes = {};
-  }
-  drop_finished_files();
+void survive_shrinking_files() {
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    struct sigaction action{};
+    action.sa_sigaction = on_bus_error;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGBUS, &action, &former_action);
+  });
 }
 
 std::vector<std::string> take_shrunk_files() {
-  const std::lock_guard lock(watch().mutex);
-  std::vector<std::string> paths;
-  for (Watched& file : watch().files) {
-    if (std::exchange(file.has_shrunk, false)) paths.push_back(file.path);
-  }
-  drop_finished_files();
-  return paths;
+  const std::lock_guard lock(mutex);
+  return std::exchange(shrunk_paths, {});
 }
 
 void refuse_shrunk_files() {

@@ -4,14 +4,12 @@
 // raises SIGBUS. What is gone reads as zeros instead, so whoever gives out results must ask here.
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace sonde {
 
-// For map_file() and Mapping.
-void watch_mapping(std::string_view bytes, const std::string& path);
-void forget_mapping(const char* start);
+// Installs the handler, for all mappings of the process. map_file() calls it.
+void survive_shrinking_files();
 
 // The files whose missing part was read since the last call.
 std::vector<std::string> take_shrunk_files();

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import SONDE, program
+from harness import ROOT, SONDE, program, run
 
 
 def scenes():
@@ -34,6 +34,16 @@ def eventually(condition):
 
 def seconds_in(sonde, pattern, recording="out"):
     return sonde.folded(recording).value(pattern) / 1e9
+
+
+def test_a_file_of_split_dwarf_that_shrinks_under_the_recorder_costs_a_warning(sonde):
+    # LLVM maps such a file itself, once it has some pages.
+    run("g++", "-O2", "-g", "-gsplit-dwarf", "-pthread", "-std=c++20",
+        ROOT / "examples/word_count.cpp", "-o", "app", cwd=sonde.folder)
+    [dwo] = sonde.folder.glob("*.dwo")
+    env = {"LD_PRELOAD": program("shrink_after_map.c", "-shared -fPIC"), "SHRINK": dwo}
+    path, _ = sonde.record("./app", env=env)
+    assert f"{dwo} was cut short" in sonde("report", "--width", 0, path).stdout
 
 
 def test_a_killed_program_loses_no_sample(sonde):
