@@ -8,18 +8,20 @@ namespace sonde::unwind {
 
 // What unwinding needs to know of an instruction set. Registers go by their DWARF numbers.
 struct Isa {
-  std::uint8_t word_size;
+  std::uint8_t word_size;  // of a register on the stack; a pointer may be narrower
   std::uint8_t stack_pointer;
   std::uint8_t frame_pointer;
-  std::uint8_t program_counter;  // the column of the return address
+  std::uint8_t program_counter;    // the highest number that matters
+  std::uint8_t link_register = 0;  // where a call leaves the return address; 0 if it pushes it
 
+  constexpr bool has_link_register() const { return link_register != 0; }
   constexpr std::uint64_t wrap(std::uint64_t value) const {
     return word_size == 4 ? static_cast<std::uint32_t>(value) : value;
   }
 };
 
 // Rules for higher numbers, such as vector registers, are read and ignored.
-inline constexpr unsigned kRegisterCount = 17;
+inline constexpr unsigned kRegisterCount = 33;
 
 class Registers {
  public:
@@ -28,14 +30,15 @@ class Registers {
 
   void set(unsigned number, std::uint64_t value) {
     values_[number] = value;
-    known_ |= 1U << number;
+    known_ |= bit(number);
   }
-  void forget(unsigned number) { known_ &= ~(1U << number); }
-  void forget_all() { known_ = 0; }
+  void forget(unsigned number) { known_ &= ~bit(number); }
 
  private:
+  static std::uint64_t bit(unsigned number) { return std::uint64_t{1} << number; }
+
   std::uint64_t values_[kRegisterCount];
-  std::uint32_t known_ = 0;
+  std::uint64_t known_ = 0;
 };
 
 // The registers that most frames need.

@@ -2,36 +2,56 @@
 
 #include <cstdint>
 
+#include "unwind/registers.h"
+
 namespace sonde::unwind {
 
 // How to reach the caller from one instruction, for the frames that need only the stack and frame
-// pointers. The CFA is the caller's stack pointer; the return address is the word below it.
+// pointers. It gives an anchor, and the return address is the word below that. Where a call pushes
+// the return address, the anchor is the caller's stack pointer. A function that saves a link
+// register may keep its variables above the anchor, in the gap.
 class Rule {
  public:
   enum Kind : std::uint8_t {
-    kFromStackPointer,  // CFA = sp + offset
-    kFromFramePointer,  // CFA = fp + offset
-    kRealigned,         // CFA = *(fp - offset), and the caller's fp is *fp
+    kFromStackPointer,  // anchor = sp + offset
+    kFromFramePointer,  // anchor = fp + offset
+    kRealigned,         // anchor = *(fp - offset), and the caller's fp is *fp
     kRoot,              // there is no caller
     kNoData,            // try the frame pointer
     kComplex,           // interpret the unwind data each time
   };
   static constexpr std::int32_t kMaxOffset = (1 << 24) - 1;
   static constexpr std::int32_t kMaxSlot = (1 << 5) - 1;
+  // With a link register, the offset shares its bits with the gap, and both count words.
+  static constexpr unsigned kWordsBits = 12;
+  static constexpr std::int32_t kMaxWords = (1 << kWordsBits) - 1;
 
   constexpr explicit Rule(Kind kind, std::uint32_t offset = 0, std::uint32_t slot = 0)
       : bits_(std::uint32_t{kind} << 29 | slot << 24 | offset) {}
+  static constexpr Rule with_gap(Kind kind, std::uint32_t offset_words, std::uint32_t gap_words,
+                                 std::uint32_t slot) {
+    return Rule(kind, gap_words << kWordsBits | offset_words, slot);
+  }
   static constexpr Rule from_bits(std::uint32_t bits) { return Rule(Kind{}, bits); }
 
   constexpr std::uint32_t bits() const { return bits_; }
   constexpr Kind kind() const { return static_cast<Kind>(bits_ >> 29); }
-  constexpr std::uint32_t offset() const { return bits_ & kMaxOffset; }
-  // The caller's frame pointer is saved this many words below the CFA; 0 if it is unchanged.
+  // These two are in bytes.
+  constexpr std::uint32_t offset(const Isa& isa) const {
+    return isa.has_link_register() ? (bits_ & kMaxWords) * isa.word_size : bits_ & kMaxOffset;
+  }
+  constexpr std::uint32_t gap(const Isa& isa) const {
+    return isa.has_link_register() ? (bits_ >> kWordsBits & kMaxWords) * isa.word_size : 0;
+  }
+  // The caller's frame pointer is saved this many words below the anchor; 0 if it is unchanged.
   constexpr std::uint32_t frame_pointer_slot() const { return bits_ >> 24 & kMaxSlot; }
 
  private:
   std::uint32_t bits_;
 };
+
+// The slot of a frame pointer that is saved beside the return address, as a frame record.
+inline constexpr std::uint32_t kFrameRecordSlot = 2;
 
 // Compilers leave "saved at this address" standing through an epilogue that has restored the
 // register. A slot just below the stack pointer shows that, and may be overwritten or not copied.

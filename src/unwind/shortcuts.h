@@ -19,7 +19,8 @@ class Shortcuts {
     std::uint64_t pc;  // 0 if the entry is empty
     Frame frame;
     const Entry* caller;
-    std::uint32_t cfa_offset;
+    std::uint32_t offset;  // these are the parts of its Rule
+    std::uint16_t gap;
     std::uint8_t frame_pointer_slot;
     bool is_from_frame_pointer;
   };
@@ -29,14 +30,15 @@ class Shortcuts {
   const Entry& at(std::uint64_t sp) const { return entries_[index(sp)]; }
 
   // The code at `pc` must never be unloaded.
-  void add(const Position& position, Frame frame, Rule rule) {
+  void add(const Isa& isa, const Position& position, Frame frame, Rule rule) {
     const bool is_from_fp = rule.kind() == Rule::kFromFramePointer;
     if (rule.kind() != Rule::kFromStackPointer && !is_from_fp) return;
     Entry& entry = entries_[index(position.sp)];
     entry.pc = position.pc;
     entry.frame = frame;
-    entry.caller = &at((is_from_fp ? position.fp : position.sp) + rule.offset());
-    entry.cfa_offset = rule.offset();
+    entry.caller = &at((is_from_fp ? position.fp : position.sp) + rule.offset(isa) + rule.gap(isa));
+    entry.offset = rule.offset(isa);
+    entry.gap = rule.gap(isa);
     entry.frame_pointer_slot = rule.frame_pointer_slot();
     entry.is_from_frame_pointer = is_from_fp;
   }

@@ -1,39 +1,18 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
+#include <utility>
 
+#include "unwind/aarch64/frameless.h"
+#include "unwind/aarch64/isa.h"
 #include "unwind/dwarf/step.h"
 #include "unwind/rule_cache.h"
 #include "unwind/shortcuts.h"
+#include "unwind/target.h"
 #include "unwind/trace.h"
 #include "unwind/x86/frameless.h"
 
 namespace sonde::unwind {
-
-// For a target that needs more than the address to find unwind data. A row that holds for one frame
-// alone must be too complex for a Rule, or it would be cached.
-template <typename T>
-concept FindsRowsBySite = requires(T& target, const dwarf::Site& site, dwarf::Row& row) {
-  { target.find_row(site, row) } -> std::same_as<bool>;
-};
-
-// The process whose stack is walked.
-template <typename T>
-concept Target =
-    requires(T& target, std::uint64_t address, std::uint64_t& word, Code& code, dwarf::Row& row) {
-      // Reads one word, or refuses. It never faults.
-      { target.read(address, word) } -> std::same_as<bool>;
-      // Finds the module that holds an address.
-      { target.find_code(address, code) } -> std::same_as<bool>;
-      // Finds the unwind data for an address in the module that was found last.
-      requires FindsRowsBySite<T> || std::same_as<decltype(target.find_row(address, row)), bool>;
-      // Whether a frame at this pc and stack pointer is known to be outermost, whatever its data
-      // says.
-      { target.is_root(address, address) } -> std::same_as<bool>;
-      // Says that addresses from here on are guesses.
-      { target.distrust() };
-    };
 
 // Walks one stack. It follows only pc, stack pointer and frame pointer, by cached rules; if some
 // frame turns out to need another register, it starts again and recovers them all.
@@ -55,17 +34,21 @@ class Walker {
   }
 
  private:
+  static constexpr bool kHasLink = isa.has_link_register();
+
   template <bool kAllRegisters>
   Outcome walk_with(const Registers& start) {
     registers_ = &start;
     exact_depth_ = 1;
     stack_switches_ = 0;
+    is_stack_pointer_guessed_ = false;
     Position at = {start[isa.program_counter], start[isa.stack_pointer], start[isa.frame_pointer]};
     Trace::Tally tally;
     Code code;
     Outcome outcome = Outcome::kStepped;
     while (outcome == Outcome::kStepped) {
-      if (!kAllRegisters && shortcuts_) take_shortcuts(at, tally);
+      const bool must_mend = kHasLink && std::exchange(is_stack_pointer_guessed_, false);
+      if (!kAllRegisters && shortcuts_ && !must_mend) take_shortcuts(at, tally);
       if (at.pc - code.start >= code.size) code = find_code(at.pc);
       const auto offset = static_cast<std::uint32_t>(at.pc - code.start);
       Rule rule(Rule::kNoData);
@@ -81,18 +64,19 @@ class Walker {
         if (!cache_.find(code.module, offset, rule)) [[unlikely]] {
           rule = learn_rule(at.pc, at.sp, tally.count, code.module, offset);
         }
-        if (shortcuts_ && code.is_permanent) shortcuts_->add(at, trace_.last(tally), rule);
+        if (must_mend) mend_stack_pointer(rule, at);
+        if (shortcuts_ && code.is_permanent) shortcuts_->add(isa, at, trace_.last(tally), rule);
       }
 
       if (!kAllRegisters && rule.kind() == Rule::kFromStackPointer) [[likely]] {
-        outcome = enter_caller(at.sp + rule.offset(), rule, at);
+        outcome = enter_caller(at.sp + rule.offset(isa), rule, at);
       } else if (rule.kind() == Rule::kRoot) {
         outcome = Outcome::kRoot;
       } else if (tally.count >= kMaxFrames) {
         outcome = Outcome::kEndless;
       } else if (!kAllRegisters && rule.kind() == Rule::kFromFramePointer &&
-                 at.fp + rule.offset() > at.sp) {
-        outcome = enter_caller(at.fp + rule.offset(), rule, at);
+                 at.fp + rule.offset(isa) > at.sp) {
+        outcome = enter_caller(at.fp + rule.offset(isa), rule, at);
       } else {
         // Through a copy, so that the compiler can keep `at` in registers.
         Position moved = at;
@@ -111,12 +95,13 @@ class Walker {
     Process& process = process_;
     const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);
     for (; entry->pc == at.pc && at.pc != 0 && tally.count < Trace::kInner; entry = entry->caller) {
-      std::uint64_t cfa = at.sp + entry->cfa_offset;
+      std::uint64_t anchor = at.sp + entry->offset;
       if (entry->is_from_frame_pointer) [[unlikely]] {
-        cfa = at.fp + entry->cfa_offset;
-        if (cfa <= at.sp) return;
+        anchor = at.fp + entry->offset;
+        if (anchor <= at.sp) return;
       }
-      if (!step_to(process, cfa, entry->frame_pointer_slot, at)) return;
+      if (!step_to(process, anchor, kHasLink ? entry->gap : 0, entry->frame_pointer_slot, at))
+        return;
       trace.push_inner(tally, entry->frame);
     }
   }
@@ -151,22 +136,25 @@ class Walker {
   }
 
   // Leaves `at` as it is if it fails.
-  [[gnu::always_inline]] static bool step_to(Process& process, std::uint64_t cfa,
-                                             std::uint64_t frame_pointer_slot, Position& at) {
+  [[gnu::always_inline]] static bool step_to(Process& process, std::uint64_t anchor,
+                                             std::uint64_t gap, std::uint64_t frame_pointer_slot,
+                                             Position& at) {
     std::uint64_t return_address = 0;
-    if (!process.read(cfa - isa.word_size, return_address)) return false;
+    if (!process.read(anchor - isa.word_size, return_address)) return false;
+    if constexpr (kHasLink) return_address = aarch64::strip_signature(return_address);
     std::uint64_t fp = at.fp;
     if (frame_pointer_slot != 0) {
-      const std::uint64_t slot = cfa - frame_pointer_slot * isa.word_size;
+      const std::uint64_t slot = anchor - frame_pointer_slot * isa.word_size;
       if (!was_popped(slot, at.sp) && !process.read(slot, fp)) return false;
     }
-    at = {isa.wrap(return_address - 1), cfa, fp};
+    at = {isa.wrap(return_address - 1), anchor + gap, fp};
     return true;
   }
 
-  [[gnu::always_inline]] Outcome enter_caller(std::uint64_t cfa, Rule rule, Position& at) {
-    return step_to(process_, cfa, rule.frame_pointer_slot(), at) ? Outcome::kStepped
-                                                                 : Outcome::kUnreadable;
+  [[gnu::always_inline]] Outcome enter_caller(std::uint64_t anchor, Rule rule, Position& at) {
+    return step_to(process_, anchor, rule.gap(isa), rule.frame_pointer_slot(), at)
+               ? Outcome::kStepped
+               : Outcome::kUnreadable;
   }
 
   [[gnu::noinline]] Outcome step_slowly(bool all_registers, Rule rule, std::size_t depth,
@@ -174,43 +162,39 @@ class Walker {
     const std::uint64_t old_sp = at.sp;
     Outcome outcome = Outcome::kStepped;
     if (rule.kind() == Rule::kNoData) {
-      outcome = guess_caller(depth == exact_depth_, at);
+      outcome = guess_caller(depth, frame, at);
     } else if (all_registers || rule.kind() == Rule::kComplex) {
-      outcome = interpret(depth, frame, at);
+      dwarf::Row row;
+      outcome =
+          find_row(at.pc, at.sp, depth, row) ? interpret(row, depth, frame, at) : Outcome::kBadRule;
     } else if (rule.kind() == Rule::kRealigned) {
       std::uint64_t cfa = 0;
-      if (!process_.read(at.fp - rule.offset(), cfa) || !process_.read(at.fp, at.fp)) {
+      if (!process_.read(at.fp - rule.offset(isa), cfa) || !process_.read(at.fp, at.fp)) {
         return Outcome::kUnreadable;
       }
       outcome = enter_caller(cfa, rule, at);
     } else {
-      outcome = enter_caller(at.fp + rule.offset(), rule, at);
+      outcome = enter_caller(at.fp + rule.offset(isa), rule, at);
     }
     const bool switched = outcome == Outcome::kStepped && at.sp <= old_sp;
     return switched && ++stack_switches_ > kMaxStackSwitches ? Outcome::kEndless : outcome;
   }
 
-  Outcome interpret(std::size_t depth, Frame& frame, Position& at) {
-    dwarf::Row row;
-    if (!find_row(at.pc, at.sp, depth, row)) return Outcome::kBadRule;
+  Outcome interpret(const dwarf::Row& row, std::size_t depth, Frame& frame, Position& at) {
     // The other registers are known only if the step before this one recovered them.
     const bool follows = registers_ == &recovered_ ? recovered_depth_ == depth : depth == 1;
     if (!follows) {
       recovered_ = Registers{};
       recovered_.set(isa.program_counter, at.pc + 1);
-      recovered_.set(isa.stack_pointer, at.sp);
       recovered_.set(isa.frame_pointer, at.fp);
     } else if (registers_ != &recovered_) {
       recovered_ = *registers_;
     }
     registers_ = &recovered_;
     recovered_depth_ = depth + 1;
+    recovered_.set(isa.stack_pointer, at.sp);
 
-    const Memory memory = {[](void* process, std::uint64_t address, std::uint64_t& word) {
-                             return static_cast<Process*>(process)->read(address, word);
-                           },
-                           &process_};
-    const Outcome outcome = dwarf::step(isa, row, memory, recovered_);
+    const Outcome outcome = dwarf::step(isa, row, memory_of(process_), recovered_);
     if (outcome != Outcome::kStepped) return outcome;
     if (row.is_signal_frame) {
       // No call led here: the handler returns to the trampoline's first instruction.
@@ -223,16 +207,24 @@ class Walker {
   }
 
   // For code without unwind data.
-  Outcome guess_caller(bool is_interrupted, Position& at) {
+  Outcome guess_caller(std::size_t depth, Frame& frame, Position& at) {
     if (process_.is_root(at.pc, at.sp)) return Outcome::kRoot;
     process_.distrust();
-    constexpr std::uint64_t kWord = isa.word_size;
-    const int words = is_interrupted ? words_above_return_address(at.pc) : x86::kHasFrame;
-    Outcome outcome = Outcome::kNoFramePointer;
-    if (words != x86::kHasFrame) {
-      outcome = enter_caller(at.sp + (words + 1) * kWord, Rule(Rule::kNoData), at);
-    } else if (at.fp >= at.sp && at.fp % kWord == 0) {
-      outcome = enter_caller(at.fp + 2 * kWord, Rule(Rule::kNoData, 0, 2), at);
+    const bool is_interrupted = depth == exact_depth_;
+    Outcome outcome = Outcome::kStepped;
+    if constexpr (kHasLink) {
+      dwarf::Row row;
+      const aarch64::Guess guess =
+          aarch64::guess_row(memory_of(process_), at.pc, is_interrupted, row);
+      outcome = guess == aarch64::Guess::kFrameRecord ? follow_frame_record(at)
+                                                      : interpret(row, depth, frame, at);
+      is_stack_pointer_guessed_ = guess != aarch64::Guess::kExact;
+    } else {
+      const int words = is_interrupted ? x86::words_above_return_address(memory_of(process_), at.pc)
+                                       : x86::kHasFrame;
+      outcome = words == x86::kHasFrame
+                    ? follow_frame_record(at)
+                    : enter_caller(at.sp + (words + 1) * isa.word_size, Rule(Rule::kNoData), at);
     }
     // No code lies this low, so the frame pointer was none; and a zero here marks no root.
     constexpr std::uint64_t kLowestCode = 0x10000;
@@ -240,12 +232,21 @@ class Walker {
     return outcome == Outcome::kStepped && !is_code ? Outcome::kNoFramePointer : outcome;
   }
 
-  int words_above_return_address(std::uint64_t pc) {
-    std::uint64_t before = 0;
-    std::uint64_t here = 0;
-    if (!process_.read(pc, here)) return x86::kHasFrame;
-    if (!process_.read(pc - 2, before)) before = 0;
-    return x86::words_above_return_address(before, here);
+  Outcome follow_frame_record(Position& at) {
+    if (at.fp < at.sp || at.fp % isa.word_size != 0) return Outcome::kNoFramePointer;
+    return enter_caller(at.fp + kFrameRecordSlot * isa.word_size,
+                        Rule(Rule::kNoData, 0, kFrameRecordSlot), at);
+  }
+
+  // A frame record does not say how large its frame's gap is. But the frame pointer now points to
+  // the caller's record, and the caller's rule says how far below that its stack pointer is.
+  static void mend_stack_pointer(Rule rule, Position& at) {
+    constexpr std::uint64_t kLargestGap = 1 << 20;
+    const std::uint64_t sp = at.fp + kFrameRecordSlot * isa.word_size - rule.offset(isa);
+    if (rule.kind() == Rule::kFromStackPointer && rule.frame_pointer_slot() == kFrameRecordSlot &&
+        sp - at.sp <= kLargestGap) {
+      at.sp = sp;
+    }
   }
 
   Process& process_;
@@ -257,6 +258,7 @@ class Walker {
   std::size_t recovered_depth_ = 0;  // the frame that `recovered_` belongs to, counted from 1
   std::size_t exact_depth_ = 0;      // the latest frame that was interrupted, not calling
   unsigned stack_switches_ = 0;
+  bool is_stack_pointer_guessed_ = false;  // by the latest step
 };
 
 }  // namespace sonde::unwind

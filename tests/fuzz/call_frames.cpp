@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <initializer_list>
 
+#include "unwind/aarch64/isa.h"
 #include "unwind/dwarf/step.h"
 #include "unwind/x86/isa.h"
 
@@ -30,7 +31,7 @@ void step_through(const Isa& isa, const dwarf::FrameSection& section, const dwar
     const Outcome outcome = step(isa, row, {read_word, nullptr}, registers);
     if ((rule.kind() == Rule::kRoot) != (outcome == Outcome::kRoot)) std::abort();
     if (outcome == Outcome::kStepped && rule.kind() <= Rule::kFromFramePointer &&
-        registers[isa.stack_pointer] != kStack + rule.offset()) {
+        registers[isa.stack_pointer] != kStack + rule.offset(isa) + rule.gap(isa)) {
       std::abort();
     }
   }
@@ -40,7 +41,7 @@ void step_through(const Isa& isa, const dwarf::FrameSection& section, const dwar
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return 0;
-  const Isa& isa = data[0] & 1 ? kI386 : kX86_64;
+  const Isa& isa = data[0] & 4 ? kAArch64 : data[0] & 1 ? kI386 : kX86_64;
   const dwarf::FrameSection section = {
       {data + 1, size - 1, 0x1000}, isa.word_size, (data[0] & 2) != 0};
   dwarf::Fde fde;
@@ -55,7 +56,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                {.size = 64,
                 .code_alignment = 1,
                 .data_alignment = -isa.word_size,
-                .return_column = isa.program_counter,
+                .return_column = isa.has_link_register() ? isa.link_register : isa.program_counter,
                 .own = {0, section.size}});
   return 0;
 }

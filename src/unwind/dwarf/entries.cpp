@@ -45,6 +45,9 @@ bool read_augmentation(Cursor letters, Cursor data, Fde& fde) {
       case 'P':
         data.pointer(data.byte() & kPointerFormatBits);
         break;
+      case 'B':  // signed with AArch64's second key
+      case 'G':  // has a tagged stack frame
+        break;
       // The end, or a letter whose data has an unknown size.
       default:
         return data.ok();

@@ -32,6 +32,8 @@ enum Instruction : std::uint8_t {
   kValueOffset = 0x14,
   kValueOffsetSigned = 0x15,
   kValueExpression = 0x16,
+  kNegateSignedWithPc = 0x2c,  // AArch64
+  kNegateSigned = 0x2d,
   kArgumentsSize = 0x2e,
   kNegativeOffsetExtended = 0x2f,
 };
@@ -85,6 +87,9 @@ class Interpreter {
     CfaRule& cfa = rules_.cfa;
     switch (instruction) {
       case kNop:
+      // Every return address is stripped, signed or not.
+      case kNegateSigned:
+      case kNegateSignedWithPc:
         break;
       case kArgumentsSize:
         code.uleb();

@@ -17,8 +17,9 @@ struct RegisterRule {
     kIsExpression,
   };
 
-  Kind kind = kUnchanged;
-  std::int64_t operand = 0;
+  // One word in all, since several rows lie on the program's stack during a traced call.
+  Kind kind : 8 = kUnchanged;
+  std::int64_t operand : 56 = 0;
 };
 
 struct CfaRule {

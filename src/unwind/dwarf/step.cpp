@@ -1,5 +1,6 @@
 #include "unwind/dwarf/step.h"
 
+#include "unwind/aarch64/isa.h"
 #include "unwind/dwarf/expression.h"
 
 namespace sonde::unwind::dwarf {
@@ -71,9 +72,14 @@ Rule compact_realigned(const Isa& isa, const Row& row) {
   return fits ? Rule(Rule::kRealigned, -displacement) : Rule(Rule::kComplex);
 }
 
+bool is_whole_words(const Isa& isa, std::int64_t bytes, std::int64_t most_words) {
+  return bytes >= 0 && bytes % isa.word_size == 0 && bytes / isa.word_size <= most_words;
+}
+
 }  // namespace
 
 Outcome step(const Isa& isa, const Row& row, const Memory& memory, Registers& registers) {
+  if (row.return_column > isa.program_counter) return Outcome::kBadRule;
   if (row.registers[row.return_column].kind == RegisterRule::kUndefined) return Outcome::kRoot;
   const Frame frame{isa, row, memory, registers};
   std::uint64_t cfa = 0;
@@ -81,7 +87,7 @@ Outcome step(const Isa& isa, const Row& row, const Memory& memory, Registers& re
 
   Registers caller{};
   caller.set(isa.stack_pointer, cfa);
-  for (unsigned number = 0; number < kRegisterCount; ++number) {
+  for (unsigned number = 0; number <= isa.program_counter; ++number) {
     if (number == isa.stack_pointer && row.registers[number].kind == RegisterRule::kUnchanged) {
       continue;
     }
@@ -93,32 +99,57 @@ Outcome step(const Isa& isa, const Row& row, const Memory& memory, Registers& re
       return outcome;
     }
   }
-  caller.set(isa.program_counter, caller[row.return_column]);
+  std::uint64_t pc = caller[row.return_column];
+  if (isa.has_link_register() && !row.is_signal_frame) {
+    pc = aarch64::strip_signature(pc);
+    caller.forget(isa.link_register);  // the call overwrote it
+    // The data of glibc's lazy binding leaves out what the PLT has pushed, the return address last.
+    const RegisterRule& saved = row.registers[row.return_column];
+    if (saved.kind == RegisterRule::kSavedAtOffset && saved.operand >= 0) {
+      caller.set(isa.stack_pointer, cfa + saved.operand + isa.word_size);
+    }
+  }
+  caller.set(isa.program_counter, pc);
   registers = caller;
   return Outcome::kStepped;
 }
 
 Rule compact(const Isa& isa, const Row& row) {
+  if (row.return_column > isa.program_counter) return Rule(Rule::kComplex);
   const std::int64_t word = isa.word_size;
   const RegisterRule& return_address = row.registers[row.return_column];
   if (return_address.kind == RegisterRule::kUndefined) return Rule(Rule::kRoot);
+  const std::int64_t gap = -return_address.operand - word;
   if (row.is_signal_frame || row.registers[isa.stack_pointer].kind != RegisterRule::kUnchanged ||
-      return_address.kind != RegisterRule::kSavedAtOffset || return_address.operand != -word) {
+      return_address.kind != RegisterRule::kSavedAtOffset ||
+      !is_whole_words(isa, gap, isa.has_link_register() ? Rule::kMaxWords : 0)) {
     return Rule(Rule::kComplex);
   }
-  if (row.cfa.is_expression) return compact_realigned(isa, row);
+  if (row.cfa.is_expression) {
+    return isa.has_link_register() ? Rule(Rule::kComplex) : compact_realigned(isa, row);
+  }
 
   const bool from_sp = row.cfa.base == isa.stack_pointer;
-  if ((!from_sp && row.cfa.base != isa.frame_pointer) || row.cfa.offset < word ||
+  if ((!from_sp && row.cfa.base != isa.frame_pointer) || row.cfa.offset < gap + word ||
       row.cfa.offset > Rule::kMaxOffset) {
     return Rule(Rule::kComplex);
   }
+  std::int64_t slot = 0;
+  if (const RegisterRule& saved = row.registers[isa.frame_pointer];
+      saved.kind != RegisterRule::kUnchanged) {
+    const std::int64_t below_anchor = -saved.operand - gap;
+    if (saved.kind != RegisterRule::kSavedAtOffset || below_anchor == 0 ||
+        !is_whole_words(isa, below_anchor, Rule::kMaxSlot)) {
+      return Rule(Rule::kComplex);
+    }
+    slot = below_anchor / word;
+  }
   const Rule::Kind kind = from_sp ? Rule::kFromStackPointer : Rule::kFromFramePointer;
-  const RegisterRule& saved = row.registers[isa.frame_pointer];
-  if (saved.kind == RegisterRule::kUnchanged) return Rule(kind, row.cfa.offset);
-  const bool has_slot = saved.kind == RegisterRule::kSavedAtOffset && saved.operand < 0 &&
-                        saved.operand >= -word * Rule::kMaxSlot && saved.operand % word == 0;
-  return has_slot ? Rule(kind, row.cfa.offset, -saved.operand / word) : Rule(Rule::kComplex);
+  const std::int64_t offset = row.cfa.offset - gap;
+  if (!isa.has_link_register()) return Rule(kind, offset, slot);
+  return is_whole_words(isa, offset, Rule::kMaxWords)
+             ? Rule::with_gap(kind, offset / word, gap / word, slot)
+             : Rule(Rule::kComplex);
 }
 
 }  // namespace sonde::unwind::dwarf

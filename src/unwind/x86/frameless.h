@@ -2,14 +2,20 @@
 
 #include <cstdint>
 
+#include "unwind/registers.h"
+
 namespace sonde::unwind::x86 {
 
 inline constexpr int kHasFrame = -1;
 
 // Code without unwind data can be interrupted where the frame pointer is still, or again, its
-// caller's. Given the two bytes before the instruction and the four at it, both little-endian, this
-// returns how many words lie on the stack above the return address there, or kHasFrame.
-constexpr int words_above_return_address(std::uint16_t before, std::uint32_t at) {
+// caller's. This returns how many words lie on the stack above the return address there, or
+// kHasFrame.
+inline int words_above_return_address(const Memory& memory, std::uint64_t pc) {
+  std::uint64_t at = 0;
+  std::uint64_t earlier = 0;
+  if (!memory.read(pc, at)) return kHasFrame;
+  const std::uint16_t before = memory.read(pc - 2, earlier) ? earlier : 0;
   const auto starts = [at](std::uint32_t bytes, std::uint32_t mask) {
     return (at & mask) == bytes;
   };

@@ -32,7 +32,8 @@ constexpr std::uint32_t kFunctionSize = 0x100;
 constexpr std::uint32_t kCallOffset = 0x40;
 constexpr std::uint8_t kBx = 3;
 
-template <const Isa& isa>
+// In x32 a pointer is half of a word on the stack.
+template <const Isa& isa, std::uint8_t kPointer>
 class MadeUpProcess {
  public:
   MadeUpProcess() {
@@ -96,7 +97,8 @@ class MadeUpProcess {
     const std::size_t index = (address - kCodeStart) / kFunctionSize;
     if (index == functions_.size()) return false;
     const Function& function = functions_.at(index);
-    const dwarf::FrameSection section = {{function.program.data(), function.program.size()}, kWord};
+    const dwarf::FrameSection section = {{function.program.data(), function.program.size()},
+                                         kPointer};
     return function.fde.own.size != 0 && compute_row(section, function.fde, address, row);
   }
   static bool is_root(std::uint64_t /*pc*/, std::uint64_t /*sp*/) { return false; }
@@ -140,9 +142,9 @@ class MadeUpProcess {
   std::vector<Function> functions_;
 };
 
-template <const Isa& isa>
+template <const Isa& isa, std::uint8_t kPointer = isa.word_size>
 struct Scene {
-  MadeUpProcess<isa> process;
+  MadeUpProcess<isa, kPointer> process;
   std::unique_ptr<RuleCache> cache = std::make_unique<RuleCache>();
   std::unique_ptr<Trace> trace = std::make_unique<Trace>();
   std::unique_ptr<Shortcuts> shortcuts = std::make_unique<Shortcuts>();
@@ -161,14 +163,14 @@ struct Scene {
   }
 
   Outcome walk() {
-    return Walker<isa, MadeUpProcess<isa>>(process, *cache, *trace, shortcuts.get())
+    return Walker<isa, MadeUpProcess<isa, kPointer>>(process, *cache, *trace, shortcuts.get())
         .walk(process.registers);
   }
 };
 
-template <const Isa& isa>
+template <const Isa& isa, std::uint8_t kPointer = isa.word_size>
 void finds_every_frame() {
-  Scene<isa> scene;
+  Scene<isa, kPointer> scene;
   for (const char* cache : {"cold", "warm"}) {
     RC_LOG() << cache;
     RC_ASSERT(scene.walk() == Outcome::kRoot);
@@ -180,6 +182,7 @@ void finds_every_frame() {
 }
 
 TEST(Walker, FindsEveryFrameOnX86_64) { EXPECT_TRUE(rc::check(finds_every_frame<kX86_64>)); }
+TEST(Walker, FindsEveryFrameOnX32) { EXPECT_TRUE(rc::check(finds_every_frame<kX86_64, 4>)); }
 TEST(Walker, FindsEveryFrameOnI386) { EXPECT_TRUE(rc::check(finds_every_frame<kI386>)); }
 
 TEST(Walker, MarksAWalkThatDamageEnded) {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include "unwind/dwarf/row.h"
+#include "unwind/frame.h"
+
+namespace sonde::unwind {
+
+// For a target that needs more than the address to find unwind data. A row that holds for one frame
+// alone must be too complex for a Rule, or it would be cached.
+template <typename T>
+concept FindsRowsBySite = requires(T& target, const dwarf::Site& site, dwarf::Row& row) {
+  { target.find_row(site, row) } -> std::same_as<bool>;
+};
+
+// The process whose stack is walked.
+template <typename T>
+concept Target =
+    requires(T& target, std::uint64_t address, std::uint64_t& word, Code& code, dwarf::Row& row) {
+      // Reads one word, or refuses. It never faults.
+      { target.read(address, word) } -> std::same_as<bool>;
+      // Finds the module that holds an address.
+      { target.find_code(address, code) } -> std::same_as<bool>;
+      // Finds the unwind data for an address in the module that was found last.
+      requires FindsRowsBySite<T> || std::same_as<decltype(target.find_row(address, row)), bool>;
+      // Whether a frame at this pc and stack pointer is known to be outermost, whatever its data
+      // says.
+      { target.is_root(address, address) } -> std::same_as<bool>;
+      // Says that addresses from here on are guesses.
+      { target.distrust() };
+    };
+
+template <Target Process>
+Memory memory_of(Process& process) {
+  return {[](void* context, std::uint64_t address, std::uint64_t& word) {
+            return static_cast<Process*>(context)->read(address, word);
+          },
+          &process};
+}
+
+}  // namespace sonde::unwind
