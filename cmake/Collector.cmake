@@ -1,87 +1,127 @@
 # Builds the collector once for each ABI, from sources alone: it shares no compiled library with
 # the analyzer, whatever BUILD_SHARED_LIBS says.
 
-set(SONDE_COLLECTOR_ABIS "x86-64;i386" CACHE STRING
-  "The ABIs to build a collector for (x86-64, i386); empty builds the analyzer alone")
-
-set(sonde_flags_x86-64 -m64)
-set(sonde_package_x86-64 g++)
-# Without gcc-multilib, which conflicts with the cross compilers, Debian has no /usr/include/asm.
-set(sonde_flags_i386 -m32 -idirafter/usr/include/x86_64-linux-gnu)
-string(REGEX MATCH "^[0-9]+" sonde_compiler_major ${CMAKE_CXX_COMPILER_VERSION})
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set(sonde_compiler_major 12)
-endif()
-set(sonde_package_i386 g++-${sonde_compiler_major}-multilib)
-
-function(sonde_require_toolchain abi)
-  if(NOT DEFINED sonde_flags_${abi})
-    message(FATAL_ERROR "SONDE_COLLECTOR_ABIS names '${abi}'; the known ABIs are x86-64 and i386.")
-  endif()
-  if(sonde_has_toolchain_${abi})
-    return()
-  endif()
-  try_compile(sonde_has_toolchain_${abi}
-    SOURCE_FROM_CONTENT toolchain.cpp "#include <atomic>\n#include <cerrno>\nint main() {}\n"
-    COMPILE_DEFINITIONS ${sonde_flags_${abi}}
-    LINK_OPTIONS ${sonde_flags_${abi}})
-  if(NOT sonde_has_toolchain_${abi})
-    set(others ${sonde_abis})
-    list(REMOVE_ITEM others ${abi})
-    message(FATAL_ERROR
-      "The compiler cannot build the ${abi} collector. Either install the package "
-      "${sonde_package_${abi}}, or leave that ABI out with -DSONDE_COLLECTOR_ABIS=\"${others}\".")
-  endif()
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/CollectorAbis.cmake)
 
 set(sonde_collector_folder ${PROJECT_SOURCE_DIR}/src/collector)
+# It runs in signal handlers, before sanitizers start, and in threads without thread-local storage.
+set(sonde_collector_flags -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
+  -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-sanitize=all -fno-lto
+  -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+set(sonde_collector_cxx_flags -O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+set(sonde_collector_link_flags -static-libgcc -fno-sanitize=all
+  -Wl,--as-needed,--no-undefined,-z,now,-z,initfirst,-z,nodelete)
+set_source_files_properties(${sonde_collector_folder}/bytes.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
 function(sonde_compile_as_collector target abi)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  # It runs in signal handlers, before sanitizers start, and in threads without thread-local storage.
-  target_compile_options(${target} PRIVATE ${sonde_flags_${abi}}
-    -fvisibility=hidden -fasynchronous-unwind-tables -fno-stack-protector -fno-sanitize=all -fno-lto
-    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -mno-avx -mprfchw
-    $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics>)
+  target_compile_options(${target} PRIVATE ${sonde_flags_${abi}} ${sonde_collector_flags}
+    "$<$<COMPILE_LANGUAGE:CXX>:${sonde_collector_cxx_flags}>")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()
 
-# Links the core and the sources that follow into lib/FOLDER/libsonde-collector-ABI.so.
-function(sonde_link_collector target abi folder exports)
-  add_library(${target} MODULE $<TARGET_OBJECTS:sonde-core-${abi}> ${ARGN})
-  sonde_compile_as_collector(${target} ${abi})
-  target_link_options(${target} PRIVATE ${sonde_flags_${abi}} -static-libgcc -fno-sanitize=all
-    LINKER:--as-needed,--no-undefined,-z,now,-z,initfirst,-z,nodelete
-    LINKER:--version-script=${exports})
-  set_target_properties(${target} PROPERTIES
-    LINKER_LANGUAGE C
-    LINK_DEPENDS ${exports}
-    OUTPUT_NAME sonde-collector-${abi}
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder})
+# CMake knows one compiler for a language, so the rules for another CPU are spelt out. They take
+# none of the flags that were given for this one.
+function(sonde_cross_compile objects abi)
+  get_directory_property(warnings COMPILE_OPTIONS)
+  if(CMAKE_COMPILE_WARNING_AS_ERROR)
+    list(APPEND warnings -Werror)
+  endif()
+  set(made)
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/src ${source})
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${abi}/${name}.o)
+    cmake_path(GET object PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${folder})
+    get_property(own_flags SOURCE ${source} PROPERTY COMPILE_OPTIONS)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
+      COMMENT "Building ${name} for ${abi}"
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${sonde_cross_compiler_${abi}} ${sonde_flags_${abi}}
+        -std=c++${CMAKE_CXX_STANDARD} -fPIC -DNDEBUG ${warnings} ${sonde_collector_flags}
+        ${sonde_collector_cxx_flags} ${own_flags} -MD -MF ${object}.d -c ${source} -o ${object})
+    list(APPEND made ${object})
+  endforeach()
+  set(${objects} ${made} PARENT_SCOPE)
+endfunction()
+
+# Compiles sources as the target `name`, and sets `objects` to what it makes.
+function(sonde_collector_objects objects name abi)
+  if(sonde_cross_name_${abi})
+    sonde_cross_compile(made ${abi} ${ARGN})
+    add_custom_target(${name} DEPENDS ${made})
+  else()
+    add_library(${name} OBJECT ${ARGN})
+    sonde_compile_as_collector(${name} ${abi})
+    set(made $<TARGET_OBJECTS:${name}>)
+  endif()
+  set(${objects} ${made} PARENT_SCOPE)
+endfunction()
+
+# Links the objects `core` and the sources that follow into lib/FOLDER/libsonde-collector-ABI.so.
+function(sonde_link_collector target abi folder exports core)
+  set(folder ${PROJECT_BINARY_DIR}/lib/${folder})
+  set(flags ${sonde_flags_${abi}} ${sonde_collector_link_flags} -Wl,--version-script=${exports})
+  if(abi STREQUAL x32)
+    list(APPEND flags -fuse-ld=bfd)  # mold has no x32
+  endif()
+  if(sonde_cross_name_${abi})
+    sonde_cross_compile(own ${abi} ${ARGN})
+    set(library ${folder}/libsonde-collector-${abi}.so)
+    add_custom_command(OUTPUT ${library} DEPENDS ${core} ${own} ${exports} VERBATIM
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+      COMMAND ${sonde_cross_compiler_${abi}} -shared ${flags} ${core} ${own} -o ${library})
+    add_custom_target(${target} ALL DEPENDS ${library})
+    add_dependencies(${target} sonde-core-${abi})
+  else()
+    add_library(${target} MODULE ${core} ${ARGN})
+    sonde_compile_as_collector(${target} ${abi})
+    target_link_options(${target} PRIVATE ${flags})
+    set_target_properties(${target} PROPERTIES
+      LINKER_LANGUAGE C
+      LINK_DEPENDS ${exports}
+      OUTPUT_NAME sonde-collector-${abi}
+      LIBRARY_OUTPUT_DIRECTORY ${folder})
+  endif()
   add_dependencies(sonde ${target})
+endfunction()
+
+# What both libraries of an ABI hold.
+function(sonde_core_sources result abi)
+  set(root ${PROJECT_SOURCE_DIR}/src)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${root}
+    ${root}/collector/*.cpp ${root}/collector/*.S ${root}/inject/*.cpp ${root}/unwind/*.cpp)
+  get_property(others GLOBAL PROPERTY sonde_isa_folders)
+  get_property(own GLOBAL PROPERTY sonde_folder_${abi})
+  list(REMOVE_ITEM others ${own})
+  list(JOIN others "|" others)
+  list(FILTER sources EXCLUDE REGEX "/(${others}|tracing)/|/no_tracing")
+  if(NOT abi STREQUAL x86-64)
+    # The others only recognise a Windows program, and stand aside.
+    list(FILTER sources EXCLUDE REGEX "/(wine|pe)/")
+    list(APPEND sources collector/wine/wine.cpp)
+  endif()
+  list(TRANSFORM sources PREPEND ${root}/)
+  set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
 # Two libraries, so that a recording that only samples has none of the hooks of tracing.
 function(sonde_collectors abi)
   set(here ${sonde_collector_folder})
-  file(GLOB_RECURSE core CONFIGURE_DEPENDS ${here}/*.cpp ${here}/*.S
-    ${PROJECT_SOURCE_DIR}/src/inject/*.cpp ${PROJECT_SOURCE_DIR}/src/unwind/*.cpp)
-  file(GLOB tracing CONFIGURE_DEPENDS ${here}/tracing/*.cpp)
-  list(REMOVE_ITEM core ${tracing} ${here}/no_tracing.cpp)
-  add_library(sonde-core-${abi} OBJECT ${core})
-  sonde_compile_as_collector(sonde-core-${abi} ${abi})
+  sonde_core_sources(sources ${abi})
+  sonde_collector_objects(core sonde-core-${abi} ${abi} ${sources})
+  sonde_link_collector(sonde-collector-${abi} ${abi} sonde ${here}/exports.map "${core}"
+    ${here}/no_tracing.cpp)
 
-  sonde_link_collector(sonde-collector-${abi} ${abi} sonde ${here}/exports.map ${here}/no_tracing.cpp)
-  sonde_link_collector(sonde-tracer-${abi} ${abi} sonde/tracing ${here}/tracing/exports.map ${tracing})
+  file(GLOB tracing CONFIGURE_DEPENDS ${here}/tracing/*.cpp)
+  set(exports ${here}/exports.map)
+  if(abi MATCHES "^(x86-64|i386)$")
+    set(exports ${here}/tracing/exports.map)
+  endif()
+  sonde_link_collector(sonde-tracer-${abi} ${abi} sonde/tracing ${exports} "${core}" ${tracing})
 endfunction()
 
-string(REPLACE "," ";" sonde_abis "${SONDE_COLLECTOR_ABIS}")
-string(REPLACE "x86_64" "x86-64" sonde_abis "${sonde_abis}")
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/collector/bytes.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-builtin)
 foreach(abi IN LISTS sonde_abis)
-  sonde_require_toolchain(${abi})
   sonde_collectors(${abi})
 endforeach()

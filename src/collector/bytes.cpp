@@ -3,17 +3,17 @@
 
 #include <cstddef>
 
+#include "collector/machine.h"
+
 extern "C" {
 
 void* memcpy(void* to, const void* from, std::size_t size) {
-  void* next = to;
-  asm volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+  sonde::collector::machine::copy_bytes(to, from, size);
   return to;
 }
 
 void* memset(void* to, int value, std::size_t size) {
-  void* next = to;
-  asm volatile("rep stosb" : "+D"(next), "+c"(size) : "a"(value) : "memory");
+  sonde::collector::machine::fill_bytes(to, value, size);
   return to;
 }
 

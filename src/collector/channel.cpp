@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "collector/machine.h"
 #include "collector/session.h"
 #include "collector/wine/process.h"
 #include "collector/wine/wine.h"
-#include "collector/x86/machine.h"
 #include "unwind/walker.h"
 
 namespace sonde::collector {
@@ -36,11 +36,12 @@ void Channel::open(std::uint32_t spared_blocks) {
 }
 
 std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBounds& bounds) {
-  const bool is_walked =
-      wine::presence == wine::Presence::kSupported
-          ? walk<machine::kIsa, wine::Process>(registers, bounds, stream_, trace_, shortcuts_)
-          : walk<machine::kIsa, OwnProcess>(registers, bounds, stream_, trace_, shortcuts_);
-  if (!is_walked) return kNoSlot;
+  auto* walk_process = walk<machine::kIsa, OwnProcess>;
+  if constexpr (wine::kIsPossible) {
+    if (wine::presence == wine::Presence::kSupported)
+      walk_process = walk<machine::kIsa, wine::Process>;
+  }
+  if (!walk_process(registers, bounds, stream_, trace_, shortcuts_)) return kNoSlot;
 
   // With the image in the key, the slots that a fork inherited match nothing.
   const std::uint64_t key = unwind::extend_hash(trace_.hash(), image_);

@@ -48,7 +48,7 @@ void find_vdso_clocks() {
   const std::uintptr_t header = getauxval(AT_SYSINFO_EHDR);
   if (!header) return;
   const ElfImage vdso = ElfImage::at(header);
-  find_symbol(vdso, "__vdso_clock_gettime", vdso_clock_gettime);
+  find_symbol(vdso, machine::kVdsoClock, vdso_clock_gettime);
   find_symbol(vdso, "__vdso_getcpu", vdso_getcpu);
 }
 

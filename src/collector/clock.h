@@ -6,12 +6,14 @@
 
 #include <cstdint>
 
+#include "wire/arena.h"
+
 namespace sonde::collector {
 
 void find_vdso_clocks();
 
 // The calling thread's CPU clocks. Most kernels advance the first two by whole ticks.
-inline constexpr clockid_t kThreadTicks = -4;  // user and system
+inline constexpr clockid_t kThreadTicks = wire::kSampleClock;  // user and system
 inline constexpr clockid_t kThreadUserTicks = -3;
 inline constexpr clockid_t kThreadCpu = CLOCK_THREAD_CPUTIME_ID;
 

@@ -11,13 +11,15 @@ ElfImage ElfImage::at(std::uintptr_t header) {
   const auto& file = *reinterpret_cast<const ElfW(Ehdr)*>(header);
   if (std::string_view(reinterpret_cast<const char*>(header), SELFMAG) != ELFMAG) return {};
   // Only the first page is sure to be readable.
-  if (file.e_phoff + file.e_phnum * sizeof(ElfW(Phdr)) > kPageSize) return {};
+  if (file.e_phoff + file.e_phnum * sizeof(ElfW(Phdr)) > kSmallestPage) return {};
   ElfImage image = {0, {reinterpret_cast<const ElfW(Phdr)*>(header + file.e_phoff), file.e_phnum}};
   image.bias = header - image.start();
   return image;
 }
 
-std::uintptr_t ElfImage::start() const { return address_of(PT_LOAD) / kPageSize * kPageSize; }
+std::uintptr_t ElfImage::start() const {
+  return address_of(PT_LOAD) / kSmallestPage * kSmallestPage;
+}
 
 std::uintptr_t ElfImage::end() const {
   std::uintptr_t end = 0;

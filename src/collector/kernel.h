@@ -3,6 +3,7 @@
 // The collector's own way to the kernel. libc's wrappers would set errno, act on cancellation, and
 // be interposed by sanitizers that have not started yet. All of this is safe in a signal handler.
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -10,27 +11,29 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "collector/x86/machine.h"
+#include "collector/machine.h"
 
 namespace sonde::collector {
 
-inline constexpr std::uintptr_t kPageSize = 4096;
+// AArch64 kernels may have larger ones.
+inline constexpr std::uintptr_t kSmallestPage = 4096;
+inline std::uintptr_t page_size() { return getauxval(AT_PAGESZ); }
 
 template <typename Value>
-long as_argument(Value value) {
+machine::Word as_argument(Value value) {
   if constexpr (std::is_pointer_v<Value> || std::is_null_pointer_v<Value>) {
-    return reinterpret_cast<long>(value);
+    return static_cast<machine::Word>(reinterpret_cast<std::uintptr_t>(value));
   } else {
-    return static_cast<long>(value);
+    return static_cast<machine::Word>(value);
   }
 }
 
 // Returns minus the error number on failure.
 template <typename... Values>
-long kernel(long number, Values... values) {
-  const long words[6] = {as_argument(values)...};
-  return machine::sonde_system_call(number, words[0], words[1], words[2], words[3], words[4],
-                                    words[5]);
+long kernel(machine::Word number, Values... values) {
+  const machine::Word words[6] = {as_argument(values)...};
+  return static_cast<long>(machine::sonde_system_call(number, words[0], words[1], words[2],
+                                                      words[3], words[4], words[5]));
 }
 
 inline bool is_failure(long result) {
@@ -66,15 +69,16 @@ class SignalsBlocked {
   SignalMask old_;
 };
 
-inline constexpr unsigned long kHasRestorer =
-    0x04000000;  // SA_RESTORER, which glibc keeps to itself
+// SA_RESTORER, which glibc keeps to itself.
+inline constexpr unsigned long kHasRestorer = 0x04000000;
 
 // The argument of rt_sigaction.
 struct KernelAction {
   machine::SignalHandler handler;
   unsigned long flags;
   void (*restorer)();
-  SignalMask mask;
+  [[gnu::packed]] SignalMask mask;  // x32 shares the layout of i386
 };
+static_assert(offsetof(KernelAction, mask) == 3 * sizeof(void*));
 
 }  // namespace sonde::collector

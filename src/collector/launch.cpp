@@ -9,6 +9,7 @@
 
 #include "collector/hooks/hook.h"
 #include "collector/session.h"
+#include "inject/emulator.h"
 
 namespace sonde::collector {
 namespace {
@@ -28,7 +29,8 @@ bool can_reach_arena() {
 
 }  // namespace
 
-Launch::Launch(int folder, const char* path, Search search, char* const* environment)
+Launch::Launch(int folder, const char* path, Search search, char* const* arguments,
+               char* const* environment)
     : environment_(environment) {
   if (!path || !is_recording()) return;
   const ErrnoKept kept;
@@ -44,7 +46,8 @@ Launch::Launch(int folder, const char* path, Search search, char* const* environ
   } else if (*path == 0) {
     path = (inject::Text(workspace->path, PATH_MAX) << "/proc/self/fd/").number(folder).c_str();
   }
-  const inject::Program program = inject::inspect(folder, path);
+  const inject::Program program =
+      inject::inspect_command(folder, path, arguments, session.ticket.host);
   if (program.obstacle == wire::Obstacle::kMissing) return;
 
   path_ = path;

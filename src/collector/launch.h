@@ -14,7 +14,8 @@ class Launch {
   enum class Search : std::uint8_t { kNo, kInPath };
 
   // `path` is relative to the open folder `folder`; if it is empty, `folder` is the program.
-  Launch(int folder, const char* path, Search search, char* const* environment);
+  Launch(int folder, const char* path, Search search, char* const* arguments,
+         char* const* environment);
   Launch(const Launch&) = delete;
   ~Launch();
 

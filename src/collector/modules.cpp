@@ -1,6 +1,7 @@
 #include "collector/modules.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/auxv.h>
 
 #include <algorithm>
@@ -26,6 +27,8 @@ LoadedModule permanent[kMaxPermanent];
 Description permanent_descriptions[kMaxPermanent + 1];
 std::uint32_t permanent_count;
 char program_path[PATH_MAX];
+// Not asked for in a signal handler, since getauxval sets errno if there is none.
+std::uintptr_t vdso_start;
 
 // The others are numbered by their place in this hash table of fingerprints.
 constexpr std::uint32_t kFirstUnloadable = kMaxPermanent + 1;
@@ -52,9 +55,9 @@ bool describe_by_loader(const void* address, Description& description) {
 
 Description describe_program(const link_map& map) {
   // Without a loader of its own, the program was run by the loader as a command.
-  const long size = getauxval(AT_BASE) == 0
-                        ? -1
-                        : kernel(SYS_readlink, "/proc/self/exe", program_path, PATH_MAX - 1);
+  const long size = getauxval(AT_BASE) == 0 ? -1
+                                            : kernel(SYS_readlinkat, AT_FDCWD, "/proc/self/exe",
+                                                     program_path, PATH_MAX - 1);
   const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   if (size <= 0 && executed) inject::Text(program_path, PATH_MAX) << executed;
   if (const auto loader = inject::loader_of_wine_preloader(program_path); !loader.empty()) {
@@ -95,6 +98,20 @@ bool send_file_bytes(wire::Stream& stream, std::uintptr_t start) {
   return true;
 }
 
+// An emulator looks for its guest's libraries under a root of its own. Only the kernel tells which
+// file it found.
+bool write_real_path(const char* path, unsigned char* place, std::size_t size) {
+  const long file = kernel(SYS_openat, AT_FDCWD, path, O_PATH | O_CLOEXEC);
+  if (is_failure(file)) return false;
+  char memory[32];
+  inject::Text link(memory, sizeof memory);
+  (link << "/proc/self/fd/").number(file);
+  const long length = kernel(SYS_readlinkat, AT_FDCWD, link.c_str(), place, size - 1);
+  kernel(SYS_close, file);
+  if (length > 0) place[length] = 0;
+  return length > 0;
+}
+
 [[gnu::noinline]] bool send(wire::Stream& stream, const Description& description,
                             const unwind::Code& code) {
   wire::Module record = {.link_address = code.start - description.image.bias,
@@ -102,7 +119,7 @@ bool send_file_bytes(wire::Stream& stream, std::uintptr_t start) {
                          .module = code.module};
   if (reinterpret_cast<std::uintptr_t>(&send) - code.start < code.size) {
     record.role = wire::Module::kCollector;
-  } else if (code.start == getauxval(AT_SYSINFO_EHDR)) {
+  } else if (code.start == vdso_start) {
     record.role = wire::Module::kVdso;
     if (!send_file_bytes(stream, code.start)) return false;
   }
@@ -115,10 +132,11 @@ bool send_file_bytes(wire::Stream& stream, std::uintptr_t start) {
   constexpr std::size_t kRoomForFolder = 2048;
   const std::string_view path = description.path;
   const bool is_relative = !path.starts_with('/') && record.role != wire::Module::kVdso;
-  const std::size_t size =
-      std::min(path.size() + 1 + (is_relative ? kRoomForFolder : 0), wire::kMaxTail<wire::Module>);
+  const std::size_t room = is_relative || is_emulated() ? kRoomForFolder : 0;
+  const std::size_t size = std::min(path.size() + 1 + room, wire::kMaxTail<wire::Module>);
   record.header.time_ns = now();
   return stream.write_with(record, size, [&](unsigned char* tail) {
+    if (is_emulated() && write_real_path(description.path, tail, size)) return;
     const long folder = is_relative ? std::max(kernel(SYS_getcwd, tail, kRoomForFolder), 0L) : 0;
     if (folder > 0) tail[folder - 1] = '/';
     inject::Text(reinterpret_cast<char*>(tail) + folder, size - folder) << path;
@@ -171,6 +189,7 @@ void note_described(std::uint32_t module) {
 }
 
 void find_permanent_modules() {
+  vdso_start = getauxval(AT_SYSINFO_EHDR);
   dl_find_object own;
   if (_dl_find_object(permanent, &own) != 0) return;
   const link_map* map = own.dlfo_link_map;

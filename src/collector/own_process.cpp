@@ -50,11 +50,11 @@ bool OwnProcess::find_row(std::uint64_t address, unwind::dwarf::Row& row) const 
 }
 
 bool OwnProcess::probe(std::uintptr_t address) {
-  const std::uintptr_t first = address / kPageSize * kPageSize;
-  const std::uintptr_t last = (address + sizeof(void*) - 1) / kPageSize * kPageSize;
+  const std::uintptr_t first = address / kSmallestPage * kSmallestPage;
+  const std::uintptr_t last = (address + sizeof(machine::Word) - 1) / kSmallestPage * kSmallestPage;
   if (!is_readable(first) || (last != first && !is_readable(last))) return false;
   safe_start_ = first;
-  safe_size_ = last - first + kPageSize - sizeof(void*) + 1;
+  safe_size_ = last - first + kSmallestPage - sizeof(machine::Word) + 1;
   return true;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
+#include "collector/machine.h"
 #include "collector/modules.h"
 #include "unwind/dwarf/row.h"
 
@@ -24,16 +26,16 @@ class OwnProcess {
  public:
   OwnProcess(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer)
       : stream_(stream) {
-    if (stack_pointer < stack.low || stack_pointer + sizeof(void*) > stack.high) return;
+    if (stack_pointer < stack.low || stack_pointer + sizeof(machine::Word) > stack.high) return;
     safe_start_ = stack_pointer;
-    safe_size_ = stack.high - sizeof(void*) - stack_pointer + 1;
+    safe_size_ = stack.high - sizeof(machine::Word) - stack_pointer + 1;
   }
 
   bool read(std::uint64_t address, std::uint64_t& word) {
     const auto at = static_cast<std::uintptr_t>(address);
     if (at - safe_start_ >= safe_size_ && !probe(at)) [[unlikely]]
       return false;
-    std::uintptr_t value = 0;
+    std::make_unsigned_t<machine::Word> value = 0;
     __builtin_memcpy(&value, reinterpret_cast<const void*>(at), sizeof value);
     word = value;
     return true;

@@ -32,7 +32,7 @@ void begin(std::uint32_t forked_from, std::string_view command) {
       .forked_from = forked_from,
       .pid = session.pid,
       .parent_pid = static_cast<std::uint32_t>(kernel(SYS_getppid)),
-      .abi = machine::kAbi,
+      .abi = wire::kOwnAbi,
       .shares_pid_namespace = shares_pid_namespace(),
   };
   session.image = announce_alone(start, command.data(), command.size()) ? start.image : 0;

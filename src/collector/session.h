@@ -32,6 +32,8 @@ inline bool is_recording() {
   return session.image != 0 && !session.is_sandboxed && session.arena.header->is_recording();
 }
 
+inline bool is_emulated() { return is_foreign(wire::kOwnAbi, session.ticket.host); }
+
 inline bool is_paused() { return session.arena.header->pause_switch.is_paused(); }
 
 // Announce this process. They leave it unrecorded if the arena stays full.

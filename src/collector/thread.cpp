@@ -8,27 +8,16 @@
 
 #include "collector/calls/calls.h"
 #include "collector/session.h"
+#include "collector/spin_lock.h"
 
 namespace sonde::collector {
 namespace {
 
 pthread_key_t end_key;
 
-// Never taken in a signal handler, and held for a few instructions.
-std::atomic<bool> pool_is_locked;
+constinit SpinLock pool_lock;  // never taken in a signal handler
 Thread* idle_threads;
 std::atomic<Thread*> made_threads;
-
-class PoolLock {
- public:
-  PoolLock() {
-    // A sleep, since yielding would starve a holder of lower priority.
-    const timespec pause = {.tv_nsec = 1000};
-    while (pool_is_locked.exchange(true)) kernel(SYS_nanosleep, &pause, nullptr);
-  }
-  PoolLock(const PoolLock&) = delete;
-  ~PoolLock() { pool_is_locked = false; }
-};
 
 void remember(Thread& thread) {
   thread.next_made = made_threads;
@@ -100,7 +89,7 @@ void* Scratch::reserve(std::size_t needed) {
 
 Thread* acquire_thread() {
   {
-    const PoolLock lock;
+    const SpinLock::Held held(pool_lock);
     if (Thread* thread = idle_threads) {
       idle_threads = thread->next_idle;
       return thread;
@@ -112,7 +101,7 @@ Thread* acquire_thread() {
 }
 
 void release_thread(Thread& thread) {
-  const PoolLock lock;
+  const SpinLock::Held held(pool_lock);
   thread.next_idle = idle_threads;
   idle_threads = &thread;
 }
@@ -152,7 +141,7 @@ void note_process_end() {
 
 void restart_after_fork() {
   // The other threads are gone, perhaps from the middle of using the pool.
-  pool_is_locked = false;
+  pool_lock.reset_after_fork();
   idle_threads = nullptr;
   made_threads = nullptr;
   Thread* thread = current_thread;

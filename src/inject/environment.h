@@ -16,6 +16,7 @@ namespace sonde::inject {
 struct Ticket {
   int arena_id = -1;
   std::uint64_t token = 0;
+  wire::Abi host = wire::kOwnAbi;  // one that runs without an emulator
 };
 
 // The value of a variable, or null. `environment` may be null.
@@ -35,6 +36,8 @@ class Injection {
   char** environment(void* memory) const;
 
  private:
+  void write_preload(Text& text) const;
+
   char* const* const environment_;
   const Program program_;
   const Ticket ticket_;

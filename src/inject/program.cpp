@@ -100,7 +100,8 @@ class ElfProgram {
 
   Abi abi() const {
     const bool is_wide = header_.e_ident[EI_CLASS] == ELFCLASS64;
-    if (header_.e_machine == EM_X86_64 && is_wide) return Abi::kX86_64;
+    if (header_.e_machine == EM_X86_64) return is_wide ? Abi::kX86_64 : Abi::kX32;
+    if (header_.e_machine == EM_AARCH64 && is_wide) return Abi::kAArch64;
     return header_.e_machine == EM_386 ? Abi::kI386 : Abi::kUnknown;
   }
 
@@ -193,6 +194,10 @@ Program inspect(int folder, const char* path) {
     folder = AT_FDCWD;
   }
   return {Obstacle::kMissing};
+}
+
+bool is_elf(const char* path) {
+  return File(AT_FDCWD, path).read<Chars<SELFMAG>>(0).view() == ELFMAG;
 }
 
 bool search_path(std::string_view name, const char* folders, char (&path)[PATH_MAX]) {

@@ -19,7 +19,9 @@ struct Program {
 // This may change errno.
 Program inspect(int folder, const char* path);
 
-// Finds the file that execvp would run, given the value of PATH or null. This may change errno.
+// These may change errno too.
+bool is_elf(const char* path);
+// Finds the file that execvp would run, given the value of PATH or null.
 bool search_path(std::string_view name, const char* folders, char (&path)[PATH_MAX]);
 
 }  // namespace sonde::inject

@@ -51,6 +51,10 @@ constexpr std::string_view take_until(std::string_view& text, std::string_view s
   return part;
 }
 
+constexpr char to_lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 constexpr std::string_view base_name(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
   return path;

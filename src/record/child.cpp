@@ -1,5 +1,6 @@
 #include "record/child.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -12,6 +13,7 @@
 #include "base/text.h"
 #include "inject/program.h"
 #include "record/clock.h"
+#include "record/command.h"
 
 namespace sonde::record {
 namespace {
@@ -20,7 +22,23 @@ constexpr int kNotExecutable = 126;
 constexpr int kNotFound = 127;
 constexpr int kSignalStatus = 128;
 
+std::string explain_refused_format(const std::string& path) {
+  const wire::Abi abi = inject::inspect(AT_FDCWD, path.c_str()).abi;
+  if (abi == wire::Abi::kAArch64 && is_foreign(abi, wire::kOwnAbi)) {
+    return fmt::format(
+        "it is an AArch64 program; on this CPU, record it as: qemu-aarch64 -L "
+        "/usr/aarch64-linux-gnu {}",
+        path);
+  }
+  if (abi == wire::Abi::kX32 && !is_foreign(abi, wire::kOwnAbi)) {
+    return "it is an x32 program, which this kernel does not run; that takes CONFIG_X86_X32_ABI, "
+           "and on Debian the boot option syscall.x32=y";
+  }
+  return "it is damaged, or is for a CPU or ABI that this kernel does not run";
+}
+
 std::string explain(const std::string& name, int error) {
+  if (error == ENOEXEC) return explain_refused_format(find_command(name));
   struct stat status{};
   const bool exists = stat(name.c_str(), &status) == 0;
   const bool is_path = name.find('/') != std::string::npos;
@@ -63,10 +81,9 @@ std::string find_command(const std::string& name) {
 Child::Child(const std::string& path, const std::vector<std::string>& command,
              char* const* environment, const InheritedSignals& signals)
     : name_(command.front()) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = to_arguments(command);
+
+  const bool is_elf = inject::is_elf(path.c_str());
 
   int ends[2];
   pid_ = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
@@ -82,8 +99,9 @@ Child::Child(const std::string& path, const std::vector<std::string>& command,
   if (read(far_end.get(), &go, 1) == 1) {
     if (signals.ignores_children) signal(SIGCHLD, SIG_IGN);
     sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
-    // The path has a slash, so this searches nothing, but it runs a script that has no #! line.
-    execvpe(path.c_str(), arguments.data(), environment);
+    // The path has a slash, so execvpe searches nothing. It gives the shell whatever the kernel
+    // refuses, which suits only a script that has no #! line.
+    (is_elf ? execve : execvpe)(path.c_str(), arguments.data(), environment);
     const int error = errno;
     send(far_end.get(), &error, sizeof error, MSG_NOSIGNAL);
   }

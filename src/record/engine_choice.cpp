@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "record/command.h"
 #include "record/kernel/kernel_engine.h"
 #include "record/obstacles.h"
 #include "record/preload/preload_engine.h"
@@ -11,16 +12,30 @@
 namespace sonde::record {
 namespace {
 
-// The program is still worth its CPU profile. The warning comes at once, since the run may be long.
-void warn_of_no_tracing(const Settings& settings, const std::string& program,
-                        const model::Warning& why, Recording& recording) {
-  const model::Warning warning = {
-      fmt::format("{} could not apply to {}, so only CPU time is recorded. {}",
-                  tracing_options(settings), base_name(program), why.cause),
-      "Tracing needs a program that is linked dynamically with glibc."};
+// At once, since the run may be long.
+void warn_now(const model::Warning& warning, Recording& recording) {
   recording.warn(warning);
   std::fputs(fmt::format("sonde: {} {}\n", printable(warning.cause), warning.remedy).c_str(),
              stderr);
+}
+
+// The kernel sees only the emulator.
+void warn_of_unseen_guest(wire::Obstacle obstacle, Recording& recording) {
+  const model::Warning why = explain(obstacle);
+  warn_now({fmt::format("The emulator is recorded in place of its program. {}", why.cause),
+            obstacle == wire::Obstacle::kNoCollector
+                ? "Install the cross compiler for it, and build sonde again."
+                : "Only a program that is linked dynamically with glibc can be recorded there."},
+           recording);
+}
+
+// The program is still worth its CPU profile.
+void warn_of_no_tracing(const Settings& settings, const std::string& program,
+                        const model::Warning& why, Recording& recording) {
+  warn_now({fmt::format("{} could not apply to {}, so only CPU time is recorded. {}",
+                        tracing_options(settings), base_name(program), why.cause),
+            "Tracing needs a program that is linked dynamically with glibc."},
+           recording);
 }
 
 }  // namespace
@@ -38,7 +53,8 @@ std::string tracing_options(const Settings& settings) {
 std::unique_ptr<Engine> choose_engine(const Settings& settings, const std::string& program,
                                       Recording& recording) {
   using wire::Obstacle;
-  const Obstacle obstacle = preload_obstacle(program);
+  const inject::Program found = inspect_command(program, settings.command);
+  const Obstacle obstacle = preload_obstacle(found);
   const model::Warning why = explain(obstacle);
   // If there is no such program, exec will say why.
   const bool can_preload = obstacle == Obstacle::kNone || obstacle == Obstacle::kMissing;
@@ -56,6 +72,8 @@ std::unique_ptr<Engine> choose_engine(const Settings& settings, const std::strin
   }
   try {
     std::unique_ptr<Engine> engine = make_kernel_engine(settings, recording);
+    if (!wants_kernel && is_foreign(found.abi, wire::kOwnAbi))
+      warn_of_unseen_guest(obstacle, recording);
     if (settings.tracing.any()) warn_of_no_tracing(settings, program, why, recording);
     return engine;
   } catch (const Error& refusal) {

@@ -11,7 +11,7 @@ model::Warning explain(wire::Obstacle obstacle) {
     case Obstacle::kGo:
       return {"It is a Go program.", use_kernel};
     case Obstacle::kOtherLibc:
-      return {"It uses a C library other than glibc.", use_kernel};
+      return {"It uses musl, or another C library that is not glibc.", use_kernel};
     case Obstacle::kUnreadable:
       return {"It is in a file that may be executed but not read.", "Make the file readable."};
     case Obstacle::kPrivileged:

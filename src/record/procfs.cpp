@@ -7,13 +7,20 @@
 #include "base/text.h"
 
 namespace sonde::record {
+namespace {
 
-std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name) {
+std::string read_process_file(std::uint32_t pid, std::string_view name) {
   try {
-    return read_file(fmt::format("/proc/{}/task/{}/{}", pid, tid, name));
+    return read_file(fmt::format("/proc/{}/{}", pid, name));
   } catch (const Error&) {
     return {};
   }
+}
+
+}  // namespace
+
+std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name) {
+  return read_process_file(pid, fmt::format("task/{}/{}", tid, name));
 }
 
 std::string thread_name(std::uint32_t pid, std::uint32_t tid) {
@@ -27,6 +34,18 @@ std::string_view status_field(std::string_view status, std::string_view name) {
     if (line.starts_with(name)) return trim(line.substr(name.size()));
   }
   return {};
+}
+
+int signal_of_timer(std::uint32_t pid, int clock) {
+  const std::string timers = read_process_file(pid, "timers");
+  const std::string last_line = fmt::format("ClockID: {}", clock);
+  int signal = 0;
+  for (const std::string_view line : split(timers, '\n')) {
+    if (line == last_line) return signal;
+    const std::string_view digits = status_field(line, "signal:");
+    std::from_chars(digits.data(), digits.data() + digits.size(), signal);
+  }
+  return 0;
 }
 
 std::string mapped_path(std::uint32_t pid, std::uint64_t address) {

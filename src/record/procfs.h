@@ -11,6 +11,8 @@ std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_vie
 std::string thread_name(std::uint32_t pid, std::uint32_t tid);
 // The value of a line such as `SigCgt:` in the text of a status file.
 std::string_view status_field(std::string_view status, std::string_view name);
+// The signal of a POSIX timer that runs on this clock, or 0.
+int signal_of_timer(std::uint32_t pid, int clock);
 // The file that is mapped at an address.
 std::string mapped_path(std::uint32_t pid, std::uint64_t address);
 

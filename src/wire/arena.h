@@ -18,6 +18,8 @@ inline constexpr std::uint32_t kVersion = 3;
 
 // glibc keeps this signal for thread cancellation and lets no program block, catch or await it.
 inline constexpr int kSampleSignal = 32;
+// That of the timer that raises it: the calling thread's user and system time, by whole ticks.
+inline constexpr int kSampleClock = -4;
 
 inline constexpr std::size_t kBlockSize = 4096;
 inline constexpr std::uint32_t kMaxBlocks = 32768;
@@ -90,6 +92,8 @@ struct Block {
 };
 
 static_assert(sizeof(Block) == kBlockSize && sizeof(ArenaHeader) == 2 * kBlockSize);
+static_assert(sizeof(Settings) == 2104 && offsetof(ArenaHeader, pause_switch) == 2112 &&
+              offsetof(ArenaHeader, claimed) == 2244);
 static_assert(std::atomic<BlockState>::is_always_lock_free);
 
 // One process's view of the arena.

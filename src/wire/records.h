@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/abi.h"
 #include "wire/arena.h"
 
 namespace sonde::wire {
@@ -48,13 +49,6 @@ constexpr std::size_t padded(std::size_t size) { return (size + 7) / 8 * 8; }
 
 template <typename Record>
 inline constexpr std::size_t kMaxTail = Block::kCapacity - sizeof(Record);
-
-enum class Abi : std::uint8_t { kUnknown, kX86_64, kI386 };
-
-// As in reports, and in the file names of the collectors.
-constexpr const char* name_of(Abi abi) {
-  return abi == Abi::kX86_64 ? "x86-64" : abi == Abi::kI386 ? "i386" : "";
-}
 
 // Why the collector cannot be in a program.
 enum class Obstacle : std::uint8_t {

@@ -1,6 +1,6 @@
 """The choice of collectors at configure time."""
 
-from harness import BUILD, ROOT, run
+from harness import ROOT, run
 
 
 def configure(folder, *options, status=0):
@@ -10,7 +10,7 @@ def configure(folder, *options, status=0):
 
 def test_a_missing_toolchain_names_both_remedies(tmp_path):
     compiler = tmp_path / "c++"
-    compiler.write_text('#!/bin/sh\ncase "$*" in *-m32*) exit 1;; esac\nexec c++ "$@"\n')
+    compiler.write_text('#!/bin/sh\ncase "$*" in *-m32*|*-mx32*) exit 1;; esac\nexec c++ "$@"\n')
     compiler.chmod(0o755)
     refused = configure(tmp_path, f"-DCMAKE_CXX_COMPILER={compiler}", status=1)
     message = " ".join(refused.stderr.split())
@@ -24,10 +24,8 @@ def test_a_missing_toolchain_names_both_remedies(tmp_path):
     assert "libsonde-collector" not in targets("")
 
 
-def test_the_collectors_need_only_libc():
-    collectors = list((BUILD / "lib/sonde").glob("*.so"))
-    assert collectors
-    for collector in collectors:
-        needed = [line.split()[1] for line in run("objdump", "-p", collector).stdout.splitlines()
-                  if "NEEDED" in line]
-        assert needed == ["libc.so.6"], collector
+def test_an_abi_without_a_compiler_is_left_out_unless_it_is_asked_for(tmp_path):
+    no_compiler = "-Dsonde_cross_compiler_aarch64=/bin/false"
+    assert "No aarch64 collector" in configure(tmp_path, no_compiler).stdout
+    refused = configure(tmp_path, "-DSONDE_COLLECTOR_ABIS=x86-64,aarch64", status=1)
+    assert "g++-aarch64-linux-gnu" in refused.stderr

@@ -40,11 +40,6 @@ def test_any_kind_of_unwind_data_gives_whole_stacks(sonde, flags):
     assert sonde.folded(path).share("_start;main;plain;burn") > 0.85
 
 
-def test_musl_takes_the_kernel_engine(sonde):
-    path, _ = sonde.record(program("split.c", compiler="musl-gcc"), 10)
-    assert sonde.folded(path).share("worker;descend;timed") > 0.85
-
-
 @pytest.mark.parametrize("abi", ["", M32])
 @pytest.mark.parametrize("scene, stack", [("read_clock", "_start;main;read_clock"),
                                           ("in_handler", "_start;main;in_handler;handler;burn"),

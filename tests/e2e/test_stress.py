@@ -24,9 +24,9 @@ def headers(case, key):
     return re.findall(rf"^// {key}: (.*)$", case.read_text(), re.MULTILINE)
 
 
-def build(case, binary, abi_flags):
-    command = ["g++" if case.suffix == ".cpp" else "gcc", "-O2", "-g", "-pthread", case,
-               *shlex.split(abi_flags)]
+def build(case, binary, abi_flags, tools=""):
+    compiler = tools + ("g++" if case.suffix == ".cpp" else "gcc")
+    command = [compiler, "-O2", "-g", "-pthread", case, *shlex.split(abi_flags)]
     for tag, *flags in map(shlex.split, headers(case, "plugin")):
         run(*command, "-shared", "-fPIC", *flags, "-o", f"{binary}.{tag}.so")
     flags = shlex.split(" ".join(headers(case, "build")))

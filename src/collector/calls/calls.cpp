@@ -5,24 +5,21 @@
 #include <atomic>
 #include <utility>
 
-#include "collector/calls/table.h"
+#include "collector/calls/mcount.h"
 #include "collector/kernel.h"
 #include "collector/session.h"
+#include "collector/spin_lock.h"
 #include "collector/wine/process.h"
 #include "collector/wine/wine.h"
 #include "unwind/trace.h"
 #include "wire/counters.h"
 
-// mcount.S uses these.
-extern "C" {
 constinit std::atomic<bool> sonde_counts_calls;
 constinit std::atomic<std::uint32_t> sonde_code_generation;
 constinit void* sonde_next_mcount;
 constinit void* sonde_next_fentry;
 [[gnu::tls_model(
     "initial-exec")]] constinit thread_local sonde::collector::calls::Table* sonde_arcs;
-void sonde_count_new_arc(std::uintptr_t caller, std::uintptr_t callee);
-}
 
 namespace sonde::collector::calls {
 namespace {
@@ -42,8 +39,10 @@ bool find_frame(std::uintptr_t address, wire::Stream& stream, unwind::Frame& fra
 
 // The call that returns to an address. False if the arena stays full.
 bool find_call(std::uintptr_t return_address, wire::Stream& stream, unwind::Frame& frame) {
-  const auto find = wine::presence == wine::Presence::kSupported ? find_frame<wine::Process>
-                                                                 : find_frame<OwnProcess>;
+  auto* find = find_frame<OwnProcess>;
+  if constexpr (wine::kIsPossible) {
+    if (wine::presence == wine::Presence::kSupported) find = find_frame<wine::Process>;
+  }
   for (int attempt = 0; !find(return_address - 1, stream, frame); ++attempt) {
     if (!wait_briefly_for_room(attempt)) return false;
   }
@@ -108,9 +107,7 @@ void count(std::uintptr_t caller, std::uintptr_t callee, Table*& table, wire::St
 class Strays {
  public:
   void count(std::uintptr_t caller, std::uintptr_t callee) {
-    // A sleep, since yielding would starve a holder of lower priority.
-    const timespec pause = {.tv_nsec = 1000};
-    while (is_locked_.exchange(true)) kernel(SYS_nanosleep, &pause, nullptr);
+    const SpinLock::Held held(lock_);
     if (!has_stream_) {
       stream_.open(session.arena);
       has_stream_ = announce(stream_, wire::SideStream{.image = session.image});
@@ -120,18 +117,17 @@ class Strays {
     } else {
       ++counters->uncounted;
     }
-    is_locked_ = false;
   }
 
   // Another thread may have been in the middle of changing the table.
   void forget_after_fork() {
-    is_locked_ = false;
+    lock_.reset_after_fork();
     has_stream_ = false;
     table_ = nullptr;
   }
 
  private:
-  std::atomic<bool> is_locked_ = false;
+  SpinLock lock_;
   bool has_stream_ = false;
   wire::Stream stream_;
   Table* table_ = nullptr;
@@ -142,8 +138,9 @@ constinit Strays strays;
 }  // namespace
 
 void find_libc_counters() {
-  sonde_next_mcount = dlsym(RTLD_NEXT, "mcount");
-  sonde_next_fentry = dlsym(RTLD_NEXT, "__fentry__");
+  sonde_next_mcount = dlsym(RTLD_NEXT, "_mcount");
+  // To look for a missing function would allocate an error message.
+  if (is_x86(wire::kOwnAbi)) sonde_next_fentry = dlsym(RTLD_NEXT, "__fentry__");
 }
 
 void begin() {

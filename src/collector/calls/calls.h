@@ -1,7 +1,8 @@
 #pragma once
 
 // Counts the calls of code that was built with -pg. The usual case, an arc that the thread has seen
-// before, is all in mcount.S. Unless the recorder asked for counts, each call goes on to libc.
+// before, is all in the folder of the instruction set. Unless the recorder asked for counts, each
+// call goes on to libc.
 
 #include "wire/stream.h"
 

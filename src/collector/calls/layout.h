@@ -1,6 +1,6 @@
 #pragma once
 
-// What mcount.S and table.h must agree on. Offsets are in bytes.
+// What x86/mcount.S and table.h must agree on. Offsets are in bytes.
 
 // NOLINTBEGIN(modernize-macro-to-enum): the assembler reads these.
 #define SONDE_ARC_SIZE_BITS 5

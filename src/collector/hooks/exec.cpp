@@ -25,10 +25,11 @@ using Strings = char* const*;
 using Search = Launch::Search;
 
 int exec(const char* path, Search search, Strings arguments, Strings environment) {
-  return Launch(AT_FDCWD, path, search, environment).replace_process([&](Strings changed) {
-    return search == Search::kNo ? next_execve()(path, arguments, changed)
-                                 : next_execvpe()(path, arguments, changed);
-  });
+  return Launch(AT_FDCWD, path, search, arguments, environment)
+      .replace_process([&](Strings changed) {
+        return search == Search::kNo ? next_execve()(path, arguments, changed)
+                                     : next_execvpe()(path, arguments, changed);
+      });
 }
 
 int exec_list(const char* path, Search search, const char* first, va_list rest,
@@ -48,7 +49,7 @@ int exec_list(const char* path, Search search, const char* first, va_list rest,
 
 int spawn(pid_t* pid, const char* path, Search search, const posix_spawn_file_actions_t* actions,
           const posix_spawnattr_t* attributes, Strings arguments, Strings environment) {
-  const Launch launch(AT_FDCWD, path, search, environment);
+  const Launch launch(AT_FDCWD, path, search, arguments, environment);
   const auto next = search == Search::kNo ? next_posix_spawn() : next_posix_spawnp();
   pid_t child = 0;
   const int error = next(&child, path, actions, attributes, arguments, launch.environment());
@@ -90,15 +91,15 @@ SONDE_EXEC_LIST(execlp, Search::kInPath, false)
 
 SONDE_HOOK int execveat(int folder, const char* path, Strings arguments, Strings environment,
                         int flags) noexcept {
-  return Launch(folder, path, Search::kNo, environment).replace_process([&](Strings changed) {
-    return next_execveat()(folder, path, arguments, changed, flags);
-  });
+  return Launch(folder, path, Search::kNo, arguments, environment)
+      .replace_process([&](Strings changed) {
+        return next_execveat()(folder, path, arguments, changed, flags);
+      });
 }
 
 SONDE_HOOK int fexecve(int file, Strings arguments, Strings environment) noexcept {
-  return Launch(file, "", Search::kNo, environment).replace_process([&](Strings changed) {
-    return next_fexecve()(file, arguments, changed);
-  });
+  return Launch(file, "", Search::kNo, arguments, environment)
+      .replace_process([&](Strings changed) { return next_fexecve()(file, arguments, changed); });
 }
 
 SONDE_HOOK int posix_spawn(pid_t* pid, const char* path, const posix_spawn_file_actions_t* actions,

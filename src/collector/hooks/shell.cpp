@@ -18,7 +18,7 @@ namespace sonde::collector {
 namespace {
 
 constexpr const char* kShell = "/bin/sh";
-constexpr std::size_t kLongestArgument = 32 * kPageSize;  // the kernel's limit
+constexpr std::size_t kLongestArgument = 32 * kSmallestPage;  // the kernel's limit
 
 void add_quoted(inject::Text& text, std::string_view word) {
   text << '\'';
@@ -30,7 +30,7 @@ class ShellCommand {
  public:
   explicit ShellCommand(const char* command) : text_(command) {
     char* const* before = environ;
-    const Launch launch(AT_FDCWD, command ? kShell : nullptr, Launch::Search::kNo, before);
+    const Launch launch(AT_FDCWD, command ? kShell : nullptr, Launch::Search::kNo, nullptr, before);
     if (launch.environment() == before) return;
     memory_ = static_cast<char*>(map_memory(kLongestArgument));
     if (!memory_) return;

@@ -19,7 +19,6 @@ namespace sonde::collector {
 namespace {
 
 constexpr int kAutoDisarm = static_cast<int>(1U << 31);  // SS_AUTODISARM
-constexpr std::size_t kSmallestStack = 2048;             // the kernel's MINSIGSTKSZ
 constexpr stack_t kNoStack = {.ss_flags = SS_DISABLE};
 
 struct RelayedAction {
@@ -69,10 +68,11 @@ void relay(int signal, siginfo_t* info, void* context) {
   const auto start = reinterpret_cast<std::uintptr_t>(frame);
   const std::uintptr_t interrupted =
       machine::register_of(*static_cast<ucontext_t*>(context), machine::kIsa.stack_pointer);
+  const void* return_address = __builtin_return_address(0);
   // A sanitizer may stand between the kernel and us.
   const bool is_fresh_from_kernel = thread && thread->is_on_signal_stack(start) &&
                                     !thread->is_on_signal_stack(interrupted) &&
-                                    *reinterpret_cast<void**>(frame) == __builtin_return_address(0);
+                                    machine::is_entered_by_kernel(frame, return_address);
   if (!is_fresh_from_kernel) return run_handler(signal, info, context);
 
   const stack_t& theirs = thread->program_signal_stack;
@@ -89,7 +89,8 @@ void relay(int signal, siginfo_t* info, void* context) {
   __builtin_memcpy(moved(frame), frame, size);
   machine::rebase_signal_frame(*static_cast<ucontext_t*>(moved(context)), distance);
   machine::sonde_enter_handler(signal, moved(info), moved(context), moved(frame),
-                               theirs.ss_flags & kAutoDisarm ? run_handler_disarmed : run_handler);
+                               theirs.ss_flags & kAutoDisarm ? run_handler_disarmed : run_handler,
+                               return_address);
 }
 
 bool needs_relay(int signal, const struct sigaction* action) {
@@ -160,7 +161,8 @@ SONDE_HOOK int sigaltstack(const stack_t* wanted, stack_t* old) noexcept {
     const int mode = wanted->ss_flags & ~kAutoDisarm;
     if (in_use) return refuse(EPERM);
     if (mode != 0 && mode != SS_DISABLE && mode != SS_ONSTACK) return refuse(EINVAL);
-    if (mode != SS_DISABLE && wanted->ss_size < kSmallestStack) return refuse(ENOMEM);
+    if (mode != SS_DISABLE && wanted->ss_size < machine::kSmallestSignalStack)
+      return refuse(ENOMEM);
     thread->program_signal_stack =
         mode == SS_DISABLE
             ? kNoStack

@@ -22,17 +22,18 @@ SONDE_NEXT(prctl)
 namespace sonde::collector {
 namespace {
 
-using Arguments = std::array<long, 6>;
+using machine::Word;
+using Arguments = std::array<Word, 6>;
 
 Arguments take_arguments(va_list list) {
   Arguments arguments;
-  for (long& argument : arguments) argument = va_arg(list, long);
+  for (Word& argument : arguments) argument = va_arg(list, Word);
   return arguments;
 }
 
 template <typename Type>
-Type* pointer(long argument) {
-  return reinterpret_cast<Type*>(argument);
+Type* pointer(Word argument) {
+  return reinterpret_cast<Type*>(static_cast<std::uintptr_t>(argument));
 }
 
 long call(long number, const Arguments& a) {
@@ -40,8 +41,9 @@ long call(long number, const Arguments& a) {
 }
 
 long exec(long number, Arguments arguments, int folder, int path_index) {
-  long& environment = arguments[path_index + 2];
+  Word& environment = arguments[path_index + 2];
   const Launch launch(folder, pointer<char>(arguments[path_index]), Launch::Search::kNo,
+                      pointer<char* const>(arguments[path_index + 1]),
                       pointer<char* const>(environment));
   return launch.replace_process([&](char* const* changed) {
     environment = as_argument(changed);
@@ -81,8 +83,10 @@ long watched_call(long number, const Arguments& a) {
       return exec(number, a, AT_FDCWD, 0);
     case SYS_execveat:
       return exec(number, a, static_cast<int>(a[0]), 1);
+#if defined(SYS_fork)
     case SYS_fork:
       return copy_process(number, a, 0);
+#endif
     case SYS_clone:
       return copy_process(number, a, a[0]);
     case SYS_clone3:

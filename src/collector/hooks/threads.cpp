@@ -27,7 +27,7 @@ std::size_t certain_stack_size(const pthread_attr_t* attributes) {
   if (!attributes) pthread_attr_init(&defaults);
   std::size_t size = 0;
   pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
-  constexpr std::size_t kDescriptorAndRounding = 2 * kPageSize;
+  constexpr std::size_t kDescriptorAndRounding = 2 * kSmallestPage;
   return size > kDescriptorAndRounding ? size - kDescriptorAndRounding : 0;
 }
 

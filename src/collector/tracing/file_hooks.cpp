@@ -12,7 +12,7 @@ namespace sonde::collector {
 namespace {
 
 using std::size_t;
-using Offset = long;
+using Offset = __off_t;
 using Offset64 = std::int64_t;
 
 ssize_t reading(auto next, int descriptor, auto... rest) {

@@ -38,9 +38,9 @@ void record_mapping(void* address, size_t size, wire::Allocation::Source source)
 }
 
 void record_unmapping(void* address, size_t size) {
-  const std::uint64_t pages = (std::uint64_t{size} + kPageSize - 1) / kPageSize;
-  send_traced(
-      wire::Unmapping{.address = reinterpret_cast<uintptr_t>(address), .size = pages * kPageSize});
+  const std::uint64_t pages = (std::uint64_t{size} + page_size() - 1) / page_size();
+  send_traced(wire::Unmapping{.address = reinterpret_cast<uintptr_t>(address),
+                              .size = pages * page_size()});
 }
 
 [[gnu::always_inline]] inline void* traced_map(auto next, void* wanted, size_t size, int protection,
@@ -66,7 +66,7 @@ void start_mapping_tracing() {
   is_tracing_mappings = true;
 }
 
-SONDE_WRAP(mmap, traced_map, void*, void*, size_t, int, int, int, long)
+SONDE_WRAP(mmap, traced_map, void*, void*, size_t, int, int, int, __off_t)
 SONDE_WRAP(mmap64, traced_map, void*, void*, size_t, int, int, int, std::int64_t)
 
 SONDE_REPLACE(munmap, int, (void* address, size_t size)) {

@@ -23,8 +23,8 @@
     return wrapper(next_##name(), SONDE_LIST(SONDE_ARGUMENT, __VA_ARGS__)); \
   }
 
-// The same for a function that only the 32-bit ABI has, such as one for 64-bit time.
-#if __SIZEOF_POINTER__ == 4
+// The same for a function that only an ABI with 32-bit time has, as its form for 64-bit time.
+#if __TIMESIZE == 32
 #define SONDE_WRAP_32(...) SONDE_WRAP(__VA_ARGS__)
 #else
 #define SONDE_WRAP_32(...)

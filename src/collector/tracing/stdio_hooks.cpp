@@ -45,8 +45,8 @@ bool protect_relocated(const ElfImage& image, int protection) {
   for (const auto& segment : image.segments) {
     if (segment.p_type != PT_GNU_RELRO) continue;
     const std::uintptr_t address = image.bias + segment.p_vaddr;
-    const std::uintptr_t start = address / kPageSize * kPageSize;
-    const std::uintptr_t end = (address + segment.p_memsz) / kPageSize * kPageSize;
+    const std::uintptr_t start = address / page_size() * page_size();
+    const std::uintptr_t end = (address + segment.p_memsz) / page_size() * page_size();
     return kernel(SYS_mprotect, start, end - start, protection) == 0;
   }
   return true;

@@ -98,7 +98,7 @@ std::uint64_t find_frame(Reader& reader, std::uint64_t frame, Fits fits) {
     if (fits(frame)) {
       const std::uint64_t stack_pointer = reader.word_at(frame + kSavedStackPointer);
       std::uint64_t top = 0;
-      const bool is_sound = reader.word_at(frame + kSavedPc) >= kPageSize &&
+      const bool is_sound = reader.word_at(frame + kSavedPc) >= kSmallestPage &&
                             stack_pointer % sizeof top == 0 && reader.read(stack_pointer, top);
       return is_sound ? frame : 0;
     }
@@ -138,7 +138,7 @@ void correct_elf_row(std::uint64_t function, const Site& site, Reader& reader, R
   // On its way out, the dispatcher puts the stack pointer at the saved pc.
   const std::uint64_t frame =
       find_frame(reader, reader.word_at(reader.teb() + field), [&](std::uint64_t candidate) {
-        return candidate + kSavedPc - site.stack_pointer < kPageSize;
+        return candidate + kSavedPc - site.stack_pointer < kSmallestPage;
       });
   if (frame != 0) {
     // A system call may go on at any instruction, as NtContinue does.

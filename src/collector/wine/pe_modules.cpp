@@ -99,7 +99,7 @@ bool write_mapped_path(std::uint64_t base, char* path, std::size_t room) {
   char memory[64];
   inject::Text link(memory, sizeof memory);
   write_hex(base, link << "/proc/self/map_files/");
-  write_hex(base + kPageSize, link << '-');
+  write_hex(base + kSmallestPage, link << '-');
   const long size = kernel(SYS_readlink, link.c_str(), path, room - 1);
   if (size > 0) path[size] = 0;
   return size > 0;

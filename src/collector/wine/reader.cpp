@@ -8,8 +8,8 @@
 namespace sonde::collector::wine {
 
 bool Reader::read_word(void* reader, std::uint64_t address, std::uint64_t& word) {
-  const auto page = static_cast<std::uintptr_t>(address / kPageSize * kPageSize);
-  std::uintptr_t& known = static_cast<Reader*>(reader)->readable_[page / kPageSize % kPages];
+  const auto page = static_cast<std::uintptr_t>(address / kSmallestPage * kSmallestPage);
+  std::uintptr_t& known = static_cast<Reader*>(reader)->readable_[page / kSmallestPage % kPages];
   if (page == 0 || (known != page && !is_readable(page))) return false;
   known = page;
   word = *reinterpret_cast<const volatile std::uint64_t*>(address);

@@ -56,7 +56,7 @@ void detect(char** arguments, char** environment) {
   find_prefix(environment);
   if (is_32_bit_program(arguments[1])) {
     presence = Presence::k32BitProgram;
-  } else if (machine::kAbi == wire::Abi::kX86_64) {
+  } else if (kIsPossible) {
     // The 32-bit loader passes a 64-bit program on to the other.
     presence = Presence::kSupported;
   }
@@ -71,8 +71,7 @@ void stand_aside(const char* program) {
 }
 
 void write_drive(char letter, inject::Text& path) {
-  constexpr char kLowerCase = 'a' - 'A';
-  path << prefix << "/dosdevices/" << static_cast<char>(letter | kLowerCase) << ':';
+  path << prefix << "/dosdevices/" << inject::to_lower(letter) << ':';
 }
 
 }  // namespace sonde::collector::wine

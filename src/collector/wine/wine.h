@@ -6,8 +6,12 @@
 #include <string_view>
 
 #include "inject/text.h"
+#include "wire/abi.h"
 
 namespace sonde::collector::wine {
+
+// Only this collector has the rest of the folder, and can walk a Windows program's stack.
+inline constexpr bool kIsPossible = wire::kOwnAbi == wire::Abi::kX86_64;
 
 enum class Presence : std::uint8_t {
   kNone,

@@ -1,4 +1,4 @@
-// The functions that machine.h declares.
+// The functions that ../machine.h declares.
 
 #include <sys/syscall.h>
 

@@ -7,6 +7,7 @@
 
 #include "record/clock.h"
 #include "record/kernel/perf_event.h"
+#include "record/kernel/registers.h"
 
 namespace sonde::record::kernel {
 namespace {

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "unwind/x86/isa.h"
+#include "record/kernel/registers.h"
 
 namespace sonde::record::kernel {
 namespace {
@@ -14,9 +14,6 @@ constexpr std::size_t kWord = sizeof(std::uint64_t);
 // The event, the thread, the time and the instance: first in a sample, last in other records.
 constexpr std::size_t kIdentitySize = 4 * kWord;
 
-// The DWARF number of each sampled register: ax, bx, cx, dx, si, di, bp, sp, ip, and r8 to r15.
-constexpr std::uint8_t kWideNumbers[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15};
-constexpr std::uint8_t kNarrowNumbers[] = {0, 3, 1, 2, 6, 7, 5, 4, 8};
 static_assert(std::ssize(kWideNumbers) == std::popcount(kSampledRegisters));
 
 class Fields {
@@ -53,12 +50,11 @@ void read_registers(Fields& fields, Sample& sample) {
   const std::uint64_t abi = fields.next();
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   Fields values(fields.bytes(std::size(kWideNumbers) * kWord));
-  const auto take = [&](const unwind::Isa& isa, const auto& numbers) {
-    sample.isa = &isa;
-    for (const unsigned number : numbers) sample.registers.set(number, isa.wrap(values.next()));
-  };
-  if (abi == PERF_SAMPLE_REGS_ABI_32) return take(unwind::kI386, kNarrowNumbers);
-  take(unwind::kX86_64, kWideNumbers);
+  const RegisterSet& set = abi == PERF_SAMPLE_REGS_ABI_32 ? kNarrowRegisters : kWideRegisters;
+  sample.isa = set.isa;
+  for (const unsigned number : set.dwarf_numbers) {
+    sample.registers.set(number, set.isa->wrap(values.next()));
+  }
 }
 
 std::string_view take_until(std::string_view& text, char separator) {

@@ -16,8 +16,6 @@ namespace sonde::record::kernel {
 inline constexpr std::uint64_t kSampleFields =
     PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_STREAM_ID |
     PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-// The general registers and the program counter, by the numbers of asm/perf_regs.h.
-inline constexpr std::uint64_t kSampledRegisters = 0xff01ff;
 
 // What every kind of record says.
 struct Record {
@@ -34,7 +32,7 @@ struct Record {
 struct Sample {
   std::uint64_t period = 0;
   bool is_in_kernel = false;
-  const unwind::Isa* isa = nullptr;  // null if the thread had no user-space state
+  const unwind::Isa* isa = nullptr;  // null if the thread had no user-space state that sonde knows
   unwind::Registers registers{};
   std::string_view stack;      // from the stack pointer up
   bool stack_goes_on = false;  // past the copy

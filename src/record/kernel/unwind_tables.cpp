@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/bytes.h"
+#include "unwind/aarch64/frameless.h"
+#include "unwind/aarch64/isa.h"
 #include "unwind/x86/isa.h"
 
 namespace sonde::record::kernel {
@@ -9,9 +12,22 @@ namespace {
 
 namespace dwarf = unwind::dwarf;
 
-// Go saves no register for its caller.
+const unwind::Isa& isa_of(const binary::Binary& file) {
+  if (file.target().isa == binary::Isa::kAArch64) return unwind::kAArch64;
+  return file.target().isa == binary::Isa::kI386 ? unwind::kI386 : unwind::kX86_64;
+}
+
+// Go saves no register for its caller. A link register goes to the bottom of the frame, if any.
 dwarf::Row row_of(const binary::GoFrame& frame, const unwind::Isa& isa) {
   dwarf::Row row;
+  if (isa.has_link_register()) {
+    row.cfa = {.base = isa.stack_pointer, .offset = frame.size};
+    row.return_column = isa.link_register;
+    if (frame.size != 0) {
+      row.registers[isa.link_register] = {dwarf::RegisterRule::kSavedAtOffset, -row.cfa.offset};
+    }
+    return row;
+  }
   row.cfa = {.base = isa.stack_pointer, .offset = std::int64_t{frame.size} + isa.word_size};
   row.return_column = isa.program_counter;
   row.registers[isa.program_counter] = {dwarf::RegisterRule::kSavedAtOffset, -isa.word_size};
@@ -67,8 +83,7 @@ const dwarf::FrameSection* UnwindTables::find_fde(std::uint64_t address, dwarf::
 
 bool UnwindTables::find_row(std::uint64_t address, dwarf::Row& row) {
   if (const auto frame = file_.go_frame_at(address)) {
-    row =
-        row_of(*frame, file_.target().isa == binary::Isa::kI386 ? unwind::kI386 : unwind::kX86_64);
+    row = row_of(*frame, isa_of(file_));
     return true;
   }
   dwarf::Fde fde;
@@ -90,6 +105,14 @@ bool UnwindTables::is_entry_code(std::uint64_t address) {
 // makecontext plants a return address that follows no call. Only a symbol would name it, and
 // programs are often stripped of that.
 bool UnwindTables::ends_coroutine(std::uint64_t address) {
+  if (file_.target().isa == binary::Isa::kAArch64) {
+    // It is the first instruction of a function that has no caller.
+    constexpr std::uint64_t kSize = unwind::aarch64::kInstructionSize;
+    dwarf::Row row;
+    return find_row(address + 1, row) && row.function == address + 1 &&
+           row.registers[row.return_column].kind == dwarf::RegisterRule::kUndefined &&
+           !unwind::aarch64::is_call(read_unsigned(file_.bytes_at(address + 1 - kSize, kSize)));
+  }
   constexpr std::string_view kReturn = "\xc3";
   // On i386 it follows makecontext's own end: ret; lea (%esp,%ebx,4),%esp
   constexpr std::string_view kNarrowExit = "\xc3\x8d\x24\x9c";

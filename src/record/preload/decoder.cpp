@@ -103,6 +103,11 @@ bool Decoder::is_possible(std::uint64_t cpu_ns) const {
 
 bool Decoder::take(const wire::ImageStart& record, std::string_view tail) {
   if (record.forked_from == 0) to_.launches.note_start(record.pid);
+  if (is_foreign(record.abi, wire::kOwnAbi)) {
+    to_.recording.warn({fmt::format("{} code ran in an emulator, so its times are the emulator's.",
+                                    name_of(record.abi)),
+                        "Confirm them on a real CPU of that kind."});
+  }
   to_.tasks.begin_image(record, tail, time_ns_);
   return true;
 }

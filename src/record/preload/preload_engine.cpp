@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "record/clock.h"
+#include "record/command.h"
 #include "record/obstacles.h"
 #include "record/preload/decoder.h"
 #include "record/preload/shared_arena.h"
@@ -26,8 +27,8 @@ class CollectorFolder {
   explicit CollectorFolder(bool for_tracing)
       : path_(std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
               (for_tracing ? "lib/sonde/tracing" : "lib/sonde")) {
-    // The loader splits at spaces and colons, and expands dollar signs.
-    if (path_.find_first_of(" :$") == std::string::npos && path_.size() < wire::kMaxFolder) return;
+    // The loader splits at spaces and colons, and expands dollar signs. QEMU splits at commas.
+    if (path_.find_first_of(" :$,") == std::string::npos && path_.size() < wire::kMaxFolder) return;
     open_folder_ = Descriptor(open(path_.c_str(), O_PATH | O_CLOEXEC));
     path_ = fmt::format("/proc/{}/fd/{}", getpid(), open_folder_.get());
   }
@@ -63,7 +64,7 @@ class PreloadEngine final : public Engine {
     recording.run().engine = "preload";
     if (settings.calls) arena_.ask_for_calls(calls_.emplace(recording).id());
     recording.pauses().share(arena_.arena().header->pause_switch);
-    inject::Program found = inject::inspect(AT_FDCWD, program.c_str());
+    const inject::Program found = inspect_command(program, settings.command);
     const inject::Injection injection(found, environ, folder_.path(), arena_.ticket());
     // If there is no such program, exec will say why.
     if (injection.obstacle() == wire::Obstacle::kMissing) return;
@@ -172,10 +173,9 @@ class PreloadEngine final : public Engine {
 
 }  // namespace
 
-wire::Obstacle preload_obstacle(const std::string& program) {
+wire::Obstacle preload_obstacle(const inject::Program& program) {
   const CollectorFolder folder(false);
-  return inject::Injection(inject::inspect(AT_FDCWD, program.c_str()), environ, folder.path(), {})
-      .obstacle();
+  return inject::Injection(program, environ, folder.path(), {}).obstacle();
 }
 
 std::unique_ptr<Engine> make_preload_engine(const Settings& settings, const std::string& program,

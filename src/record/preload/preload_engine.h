@@ -3,14 +3,15 @@
 #include <memory>
 #include <string>
 
+#include "inject/program.h"
 #include "record/engine.h"
 #include "record/recording.h"
 #include "wire/records.h"
 
 namespace sonde::record {
 
-// What keeps the collector out of the program in this file, if anything.
-wire::Obstacle preload_obstacle(const std::string& program);
+// What keeps the collector out of the program, if anything.
+wire::Obstacle preload_obstacle(const inject::Program& program);
 
 // Samples from within, through the collector. Throws an Error if it cannot be preloaded into the
 // file `program`.

@@ -39,11 +39,11 @@ Descriptor open_task_clock(pid_t tid, std::uint64_t period_ns) {
       static_cast<int>(syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
 }
 
-bool lists_sample_signal(const std::string& status, std::string_view field) {
+bool lists_signal(const std::string& status, std::string_view field, int signal) {
   const std::string_view digits = status_field(status, field);
   std::uint64_t mask = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), mask, 16);
-  return (mask >> (wire::kSampleSignal - 1) & 1) != 0;
+  return (mask >> (signal - 1) & 1) != 0;
 }
 
 }  // namespace
@@ -65,7 +65,8 @@ bool TaskClocks::can_queue_signals(std::uint32_t pid) const {
          limit.rlim_cur >= kSecond / period_ns_ * std::min(core_count(), kThreadsAtOnce);
 }
 
-void TaskClocks::attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t tid) {
+void TaskClocks::attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t tid,
+                        bool is_emulated) {
   rlimit descriptors{};
   getrlimit(RLIMIT_NOFILE, &descriptors);
   if (is_refused_ || tid == 0 || clocks_.contains(thread) ||
@@ -79,13 +80,15 @@ void TaskClocks::attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t
     return;
   }
   // The thread may have called exec since it wrote to us. From now on an exec removes the event.
-  if (!lists_sample_signal(read_task_file(pid, tid, "status"), "SigCgt:")) return;
+  // An emulator has another number for its guest's signal, which the collector's timers show.
+  const int signal = is_emulated ? signal_of_timer(pid, wire::kSampleClock) : wire::kSampleSignal;
+  if (signal == 0 || !lists_signal(read_task_file(pid, tid, "status"), "SigCgt:", signal)) return;
 
   const f_owner_ex owner = {F_OWNER_TID, static_cast<pid_t>(tid)};
   const int fd = event.get();
-  if (fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, wire::kSampleSignal) == 0 &&
+  if (fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, signal) == 0 &&
       fcntl(fd, F_SETFL, O_ASYNC) == 0 && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0) {
-    clocks_[thread] = {std::move(event), pid, tid, period_ns};
+    clocks_[thread] = {std::move(event), pid, tid, signal, period_ns};
   }
 }
 
@@ -102,7 +105,7 @@ bool TaskClocks::is_piling_up(Clock& clock) {
   const std::uint64_t before = clock.count_ns;
   if (read(clock.event.get(), &clock.count_ns, sizeof clock.count_ns) < 0) return true;
   return clock.count_ns != before &&
-         lists_sample_signal(read_task_file(clock.pid, clock.tid, "status"), "SigPnd:");
+         lists_signal(read_task_file(clock.pid, clock.tid, "status"), "SigPnd:", clock.signal);
 }
 
 void TaskClocks::maintain() {

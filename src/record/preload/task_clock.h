@@ -16,7 +16,7 @@ class TaskClocks {
   explicit TaskClocks(std::int64_t period_ns);
 
   // Does nothing if the thread has one already or cannot have one: its CPU timer then samples it.
-  void attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t tid);
+  void attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t tid, bool is_emulated);
   void detach(model::ThreadId thread) { clocks_.erase(thread); }
   void detach_all() { clocks_.clear(); }
 
@@ -33,6 +33,7 @@ class TaskClocks {
     Descriptor event;
     std::uint32_t pid = 0;
     std::uint32_t tid = 0;
+    int signal = 0;
     std::uint64_t period_ns = 0;
     std::uint32_t signals = 0;  // since its period was set
     bool was_heard = false;     // since maintain()

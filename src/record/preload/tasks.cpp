@@ -32,7 +32,7 @@ void Tasks::begin_image(const wire::ImageStart& record, std::string_view command
   if (!process_of_image_.try_emplace(record.image).second) return;
   model::Process process = {.pid = record.pid,
                             .parent_pid = record.parent_pid,
-                            .abi = name_of(record.abi),
+                            .abi = std::string(name_of(record.abi)),
                             .start_ns = time_ns};
   if (const model::ProcessId* parent = find_in(process_of_image_, record.forked_from);
       parent && *parent) {
@@ -51,7 +51,8 @@ void Tasks::begin_image(const wire::ImageStart& record, std::string_view command
   image = {.process = recording_.add_process(std::move(process)),
            .pid = record.pid,
            .is_forked = record.forked_from != 0,
-           .is_reachable = record.shares_pid_namespace != 0};
+           .is_reachable = record.shares_pid_namespace != 0,
+           .is_emulated = is_foreign(record.abi, wire::kOwnAbi)};
   process_of_image_[record.image] = image.process;
   if (const model::ProcessId* parent = find_in(process_of_image_, record.forked_from)) {
     recording_.generated_code().note_fork(image.process, *parent);
@@ -180,7 +181,8 @@ void Tasks::want_clock(const StreamState& stream) {
 
 void Tasks::attach_clocks() {
   for (const auto& [thread, image] : wanting_clock_) {
-    clocks_.attach(thread, image->pid, recording_.profile().threads[thread].tid);
+    clocks_.attach(thread, image->pid, recording_.profile().threads[thread].tid,
+                   image->is_emulated);
   }
   wanting_clock_.clear();
 }

@@ -20,6 +20,7 @@ struct Image {
   std::uint32_t pid = 0;
   bool is_forked = false;
   bool is_reachable = false;  // whether its pid is one that the recorder can use
+  bool is_emulated = false;
   bool is_over = false;
   bool is_exiting = false;
   FrameDecoder frames;

@@ -5,7 +5,6 @@
 #include "stress.h"
 
 #include <setjmp.h>
-#include <sys/auxv.h>
 
 static stack_t expected;
 static sigjmp_buf recovery;
@@ -45,7 +44,7 @@ FRAME void without_one(void) {
 }
 
 FRAME void crowded(void) {
-  install(getauxval(AT_MINSIGSTKSZ) + 1024);
+  install(sysconf(_SC_MINSIGSTKSZ) + 1024);
   raise(SIGUSR1);
   NO_TAIL();
 }

@@ -1,6 +1,6 @@
 // What code that was built with -pg calls in each function: mcount after the prologue, or
-// __fentry__ before it. They keep every register but the flags and r11, since the function's arguments are
-// still in them, by the System V or the Windows convention.
+// __fentry__ before it. They keep every register but the flags and r11, since the function's
+// arguments are still in them, by the System V or the Windows convention.
 
 #include "collector/calls/layout.h"
 
@@ -13,13 +13,22 @@
 #if defined(__x86_64__)
 #define WORD 8
 #define AX %rax
-#define CX %rcx
 #define ADD_ONE addq $1, (%rax)
 #else
 #define WORD 4
 #define AX %eax
-#define CX %ecx
 #define ADD_ONE addl $1, (%eax); adcl $0, 4(%eax)
+#endif
+
+// The parts of these registers that a pointer takes. In x32 it is half a word.
+#if defined(__LP64__)
+#define POINTER_AX %rax
+#define CX %rcx
+#define POINTER_R11 %r11
+#else
+#define POINTER_AX %eax
+#define CX %ecx
+#define POINTER_R11 %r11d
 #endif
 
   .text
@@ -46,7 +55,7 @@
   mov \generation, %ecx
   cmp %ecx, SONDE_TABLE_ARCS + SONDE_ARC_GENERATION(\table, AX)
   jne \missing
-  mov SONDE_TABLE_ARCS + SONDE_ARC_COUNTER(\table, AX), AX
+  mov SONDE_TABLE_ARCS + SONDE_ARC_COUNTER(\table, AX), POINTER_AX
   ADD_ONE
 .endm
 
@@ -73,7 +82,7 @@
   SAVE(%rax)
   SAVE(%rcx)
   mov sonde_arcs@gottpoff(%rip), %r11
-  mov %fs:(%r11), %r11
+  mov %fs:(%r11), POINTER_R11
   SEARCH %r11, \caller, 2*WORD(%rsp), sonde_code_generation(%rip), 3f
 2:
   .cfi_remember_state
@@ -82,9 +91,10 @@
   ret
 4:
   // A resolver of an indirect function runs before any constructor.
-  cmpq $0, \next(%rip)
-  je 6f
-  jmp *\next(%rip)
+  mov \next(%rip), POINTER_R11
+  test %r11, %r11
+  jz 6f
+  jmp *%r11
 6:
   ret
   .cfi_restore_state
