@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from harness import M32, PROGRAMS, SONDE, Figure, Word, build, run
+from harness import ABIS, LIBRARIES, PROGRAMS, SONDE, Figure, Word, build, run
 
-PROFILER = "/usr/lib/x86_64-linux-gnu/libprofiler.so.0"
+PROFILER = f"{LIBRARIES}/libprofiler.so.0"
 
 
 def truth(output: str) -> dict[str, float]:
@@ -64,7 +64,7 @@ def whole_stacks(work: Path, what: str, *command: Word) -> Figure:
 
 def measure(work: Path) -> Iterator[Figure]:
     refused = (build(PROGRAMS / "deny_perf.c", work / "deny_perf"),)
-    for abi, flags in (("x86-64", ""), ("i386", M32)):
+    for abi, flags in ABIS.items():
         split = build(PROGRAMS / "split.c", work / "split", flags)
         peers = "" if flags else peers_totals(work, split)
         yield against_truth(work, f"split.c, {abi}", split, (), peers)

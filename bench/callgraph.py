@@ -31,7 +31,7 @@ def beside_objdump(what: str, binary: Path, objdump: str) -> Figure:
 
 def measure(work: Path) -> Iterator[Figure]:
     compiler = Path(run("g++", "-print-prog-name=cc1plus").output.strip())
-    yield beside_objdump("cc1plus (x86-64)", compiler, "objdump")
+    yield beside_objdump("cc1plus", compiler, "objdump")
 
     small, large = mips_library(work, 400), mips_library(work, 4000)
     yield beside_objdump("a MIPS PIC library", large, f"{MIPS}objdump")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import M32, ROOT, SONDE, Figure, Word, build, median, run
+from harness import ABIS, IS_X86, ROOT, SONDE, Figure, Word, build, median, run
 
 SOURCE = ROOT / "bench/programs/many_calls.c"
 RUNS = 5
-BUILDS = {"x86-64": "", "x86-64 with -mfentry": "-mfentry -fno-pie -no-pie", "i386": M32}
+BUILDS = ABIS | ({"x86-64 with -mfentry": "-mfentry -fno-pie -no-pie"} if IS_X86 else {})
 PATTERNS = {"one": "from one site", "many": "from 1,000 sites", "indirect": "to 8 callees in turn"}
 
 

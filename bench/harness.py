@@ -1,6 +1,7 @@
 """What the benchmarks share: building workloads, measuring commands, and the figures."""
 
 import os
+import platform
 import shlex
 import statistics
 import subprocess
@@ -14,7 +15,11 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "tests/programs"
 BUILD = Path(os.environ.get("SONDE_BUILD", ROOT / "build"))
 SONDE = BUILD / "bin/sonde"
-M32 = "-m32 -idirafter /usr/include/x86_64-linux-gnu"
+LIBRARIES = Path(f"/usr/lib/{platform.machine()}-linux-gnu")
+IS_X86 = platform.machine() == "x86_64"
+# The compiler flags for each ABI that this machine runs.
+ABIS = ({"x86-64": "", "i386": "-m32 -idirafter /usr/include/x86_64-linux-gnu"} if IS_X86
+        else {platform.machine(): ""})
 
 Word = str | Path | int
 

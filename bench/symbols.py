@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import BUILD, Figure, Word, median, run
+from harness import BUILD, LIBRARIES, Figure, Word, median, run
 
 
 def code_addresses(binary: str, count: int) -> str:
@@ -22,7 +22,7 @@ def seconds(addresses: Path, *command: Word) -> float:
 def measure(work: Path) -> Iterator[Figure]:
     run("cmake", "--build", BUILD, "--target", "symbolize")
     addresses = work / "addresses"
-    for binary, count in [("/usr/bin/python3", 3000), ("/lib/x86_64-linux-gnu/libc.so.6", 3)]:
+    for binary, count in [("/usr/bin/python3", 3000), (f"{LIBRARIES}/libc.so.6", 3)]:
         addresses.write_text(code_addresses(binary, count))
         ours = seconds(addresses, BUILD / "tests/symbolize", binary)
         theirs = seconds(addresses, "llvm-symbolizer-19", "--obj", binary)
