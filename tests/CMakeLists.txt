@@ -22,6 +22,7 @@ sonde_unit_tests(compat)
 sonde_fuzzer(call_frames USES unwind)
 sonde_fuzzer(recording USES store)
 sonde_fuzzer(gmon USES gmon)
+sonde_fuzzer(experiment USES import query)
 sonde_fuzzer(foreign_profiles USES import query)
 sonde_fuzzer(filter_expression USES compat)
 

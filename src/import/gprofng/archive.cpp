@@ -39,6 +39,13 @@ std::string archived_name(std::string_view path) {
   return name;
 }
 
+model::Warning newer_file(const std::string& path) {
+  return {fmt::format("{} is newer than the experiment, which has no copy of it. If it was "
+                      "rebuilt, its names and lines are wrong.",
+                      path),
+          "Put back the file that ran, or record again."};
+}
+
 std::uint64_t CodeFile::address_of(std::uint64_t file_offset) const {
   if (!binary) return file_offset;
   for (const binary::Segment& segment : binary->layout().segments) {
@@ -75,12 +82,7 @@ CodeFile Archive::open(const std::string& path) {
     module.modified_ns = file.binary->modified_ns();
   }
   // An experiment holds no build ids, so only the time can tell.
-  if (!copy && module.modified_ns > end_unix_ns_) {
-    warnings_.push_back({fmt::format("{} is newer than the experiment, which has no copy of it. "
-                                     "If it was rebuilt, its names and lines are wrong.",
-                                     path),
-                         "Put back the file that ran, or record again."});
-  }
+  if (!copy && module.modified_ns > end_unix_ns_) warnings_.push_back(newer_file(path));
   return {builder_.module(module), std::move(file.binary), module.name().starts_with("libgp-")};
 }
 

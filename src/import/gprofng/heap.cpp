@@ -45,12 +45,13 @@ class HeapReplay {
   }
 
   void take(const Event& event) {
+    now_ns_ = event.time_ns;
     const std::uint64_t type = type_.number_in(event.packet);
     const std::uint64_t address = address_.number_in(event.packet);
     const std::int64_t size = plausible(size_.number_in(event.packet));
     if (type == kRealloc) {
       const std::uint64_t old_address = old_address_.number_in(event.packet);
-      ++reallocations_;
+      has_reallocations_ = true;
       names_old_blocks_ |= old_address != 0;
       release_block(old_address, event);
     }
@@ -70,6 +71,10 @@ class HeapReplay {
 
   void finish() {
     curve_.flush(INT64_MAX);
+    // The duration of an allocation is the life of its block.
+    for (model::TracedCall& call : std::span(profile_.calls).subspan(first_call_)) {
+      if (call.leaked_bytes > 0) call.duration_ns = process_.row().end_ns - call.time_ns;
+    }
     model::Builder& builder = process_.builder();
     sites_.write(builder.samples(model::alloc_count_metric()), &Site::count);
     sites_.write(builder.samples(model::alloc_bytes_metric()), &Site::bytes);
@@ -78,7 +83,7 @@ class HeapReplay {
                  [this](const Site& site) { return bytes_at_peak(site); });
     sites_.write(builder.samples(model::leak_count_metric()), &Site::held_count);
     sites_.write(builder.samples(model::leak_bytes_metric()), &Site::held_bytes);
-    if (reallocations_ > 0 && !names_old_blocks_) {
+    if (has_reallocations_ && !names_old_blocks_) {
       process_.experiment().warn(
           {"gprofng did not note which blocks realloc replaced, so they count as held: leaks and "
            "the peak may be too high, as they are in gprofng's reports.",
@@ -116,8 +121,11 @@ class HeapReplay {
     allocation.held_bytes += bytes;
     site.held_count += allocation.held_bytes > 0;
     site.held_bytes += bytes;
-    if (allocation.call)
-      profile_.calls[allocation.call.index()].leaked_bytes = allocation.held_bytes;
+    if (allocation.call) {
+      model::TracedCall& call = profile_.calls[allocation.call.index()];
+      call.leaked_bytes = allocation.held_bytes;
+      call.duration_ns = now_ns_ - call.time_ns;
+    }
     held_bytes_ += bytes;
     if (held_bytes_ > peak_bytes_) {
       peak_bytes_ = held_bytes_;
@@ -148,21 +156,19 @@ class HeapReplay {
     return allocation;
   }
 
-  std::uint64_t& newest_block_of(model::ThreadId thread) { return newest_blocks_[thread]; }
-
   // gprofng misses some releases, and counts such a block as held even once its address is used
   // again. The figures here are meant to equal its own.
   void hold_block(std::uint64_t address, const Allocation& block, const Event& event) {
     const auto [entry, is_new] = blocks_.try_emplace(address, block);
     if (!is_new) covered_[address].push_back(std::exchange(entry->second, block));
-    newest_block_of(event.thread) = address;
+    newest_blocks_[event.thread] = address;
   }
 
   void release_block(std::uint64_t address, const Event& event) {
     const auto entry = blocks_.find(address);
     if (entry == blocks_.end()) return;
     Allocation& block = entry->second;
-    if (std::uint64_t& newest = newest_block_of(event.thread); newest == address) {
+    if (std::uint64_t& newest = newest_blocks_[event.thread]; newest == address) {
       ++block.site->temporary;
       newest = 0;
     }
@@ -193,6 +199,7 @@ class HeapReplay {
   Process& process_;
   model::Profile& profile_;
   model::HeapCurve curve_;
+  const std::size_t first_call_ = profile_.calls.size();
   Field type_;
   Field size_;
   Field address_;
@@ -206,11 +213,12 @@ class HeapReplay {
   std::deque<Allocation> mappings_;
   std::map<std::uint64_t, Range> ranges_;  // the parts of mappings that are left
 
+  std::int64_t now_ns_ = 0;
   std::int64_t allocated_bytes_ = 0;  // which bounds every other sum
   std::int64_t held_bytes_ = 0;
   std::int64_t peak_bytes_ = 0;
   std::uint64_t peaks_ = 0;
-  std::uint64_t reallocations_ = 0;
+  bool has_reallocations_ = false;
   bool names_old_blocks_ = false;
 };
 

@@ -116,10 +116,14 @@ void Stacks::add_callee(CallStack& stack, std::uint64_t word, std::int64_t time_
 
   const bool enters_tracer = stack.whole == stack.outside_tracer;
   stack.whole = builder_.stack(stack.whole, code.location);
-  if (!code.file || !code.file->is_tracer || !stack.outside_tracer) {
+  if (!code.file || !code.file->is_tracer) {
     stack.outside_tracer = stack.whole;
     stack.traced_function = {};
-  } else if (enters_tracer && code.file->binary) {
+    return;
+  }
+  // gprofng's walk may fail before it has left its own code.
+  if (!stack.outside_tracer) stack.outside_tracer = only(model::Marker::kCutStack).whole;
+  if (enters_tracer && code.file->binary) {
     const binary::Function* function =
         code.file->binary->function_at(builder_.profile().locations[code.location].address);
     if (function) stack.traced_function = function->symbol;
