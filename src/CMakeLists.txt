@@ -21,7 +21,7 @@ sonde_library(export USES query gprof symbolize PRIVATE nlohmann_json::nlohmann_
 include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
 sonde_library(html USES report PRIVATE sonde_bundle resolv nlohmann_json::nlohmann_json)
 
-sonde_library(compat USES gprof callgraph import report)
+sonde_library(compat USES gprof callgraph import record report)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 sonde_library(cli USES record model compat import callgraph report export html PRIVATE CLI11::CLI11)
 

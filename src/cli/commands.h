@@ -19,9 +19,6 @@ struct Command {
 // In the order of the help.
 std::span<const Command> commands();
 
-// Any lower status could be the program's own.
-inline constexpr int kRecordFailed = 125;
-
 int run_record(const Arguments& arguments);
 int run_report(const Arguments& arguments);
 int run_diff(const Arguments& arguments);

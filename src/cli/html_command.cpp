@@ -84,6 +84,16 @@ html::Page page_of_difference(const Sides& sides, const std::string& metric,
   return page;
 }
 
+void print_opening(const html::Page& page, const report::Style& style) {
+  if (page.summaries.size() > 1) {
+    report::print_audits(
+        page.summaries[0].audit, page.summaries[1].audit, [](std::size_t) {}, style, stderr);
+  } else {
+    report::print_audit(page.summaries[0].audit, style, stderr);
+  }
+  report::print_notices(page.notices, style, stderr);
+}
+
 // Does not wait, since xdg-open may run for as long as the browser does.
 void open_in_browser(const std::string& path) {
   std::string opener = "xdg-open";
@@ -105,12 +115,14 @@ int run_html(const Arguments& arguments) {
   bool open = false;
   bool no_source = false;
   bool diff = false;
+  bool quiet = false;
   Options options("html", kHelp);
   options.text("-o,--output", "FILE", path,
                "Where to write it, or - for stdout (default: the input's name with .html)");
   options.flag("--open", open, "Show the page in the browser");
   options.flag("--no-source", no_source, "Leave out source and disassembly, for sharing");
   options.flag("--diff", diff, "Show what changed between two profiles");
+  options.flag("--quiet", quiet, "Print nothing but errors; the page has the audit too");
   add_metric_option(options, metric, "What the page opens with");
   const SourceMapOption source_map(options);
   const SymbolOptions symbols(options);
@@ -140,17 +152,12 @@ int run_html(const Arguments& arguments) {
   page.source_map = mappings;
   if (no_source) page.with_code = false;
   const report::Style style = report::Style::of(stderr);
-  if (diff) {
-    report::print_audits(
-        page.summaries[0].audit, page.summaries[1].audit, [](std::size_t) {}, style, stderr);
-  } else {
-    report::print_audit(page.summaries[0].audit, style, stderr);
-  }
-  report::print_notices(page.notices, style, stderr);
-  report::print_notices(html::write_page(std::move(page), output.stream()), style, stderr);
+  if (!quiet) print_opening(page, style);
+  const std::vector<std::string> notices = html::write_page(std::move(page), output.stream());
+  if (!quiet) report::print_notices(notices, style, stderr);
   output.commit();
 
-  if (path != "-") report::print_labelled("Page", path, style, stderr);
+  if (path != "-" && !quiet) report::print_labelled("Page", path, style, stderr);
   if (open) open_in_browser(path);
   return 0;
 }

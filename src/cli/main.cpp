@@ -8,6 +8,7 @@
 #include "base/shrunk_files.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "record/record.h"
 
 namespace sonde::cli {
 namespace {
@@ -49,7 +50,7 @@ void print_overview(std::FILE* out) {
 int run_on_whole_files(const Command& command, const Arguments& arguments) try {
   const int status = command.run(arguments);
   // After a recording the status is the program's, and the audit has told of such a file.
-  if (command.failure_status != kRecordFailed) refuse_shrunk_files();
+  if (command.failure_status != record::kRecordFailed) refuse_shrunk_files();
   return status;
 } catch (const Error&) {
   refuse_shrunk_files();

@@ -48,7 +48,8 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
       fmt::format("Samples in a second of CPU time (default: {})", record::kDefaultRateHz));
   options.number("--duration", "SECONDS", 0.001, kLongestDuration, settings.duration_seconds,
                  "End the recording after this time; the program runs on");
-  options.flag("--archive", settings.archive, "Put the binaries and sources into the recording");
+  options.flag("--archive", settings.archives_binaries,
+               "Put the binaries and sources into the recording");
   options.flag("--calls", settings.calls, "Also count every call in code built with -pg");
   options.flag("--quiet", quiet, "Print no summary");
   EngineOptions engine(options);
@@ -67,6 +68,7 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet) {
     throw UsageError("name a command to run, as in: sonde record ./app");
   }
   symbols.apply();
+  settings.archives_sources = settings.archives_binaries;
   settings.output = record::expand_name(settings.output);
   settings.rate_hz = rate.value_or(record::kDefaultRateHz);
   return settings;
@@ -111,9 +113,8 @@ int run_record(const Arguments& arguments) {
   try {
     const record::Result result =
         settings->pid ? attach_and_announce(*settings, quiet) : record::record(*settings);
-    if (!result.is_whole) return result.exit_status != 0 ? result.exit_status : kRecordFailed;
-    if (!quiet) print_summary(result.path);
-    return result.exit_status;
+    if (result.is_whole && !quiet) print_summary(result.path);
+    return result.own_status();
   } catch (const record::CannotRun& error) {
     fmt::print(stderr, "sonde: {}\n", printable(error.what()));
     return error.status();

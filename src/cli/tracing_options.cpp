@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <csignal>
-#include <cstring>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "record/engine_choice.h"
+#include "record/signal_names.h"
 
 namespace sonde::cli {
 namespace {
@@ -53,31 +52,6 @@ std::uint32_t parse_heap_sample(const std::string& given) {
   }
   throw UsageError("--heap-sample takes a size from 1 to 1G, such as 4096 or 512K, not '{}'",
                    given);
-}
-
-// By number, or as `kill -l` names it. 0 if there is no such signal.
-int find_signal(std::string_view name) {
-  if (name.starts_with("SIG")) name.remove_prefix(std::strlen("SIG"));
-  for (int signal = 1; signal <= SIGRTMAX; ++signal) {
-    const char* known = sigabbrev_np(signal);
-    if (name == std::to_string(signal) || (known && name == known) ||
-        (signal >= SIGRTMIN && name == fmt::format("RTMIN+{}", signal - SIGRTMIN))) {
-      return signal;
-    }
-  }
-  return name == "RTMIN" ? SIGRTMIN : 0;
-}
-
-// The others cannot be caught, or mean something that a program must not miss.
-int parse_toggle_signal(const std::string& given) {
-  constexpr std::array kFree = {SIGUSR1, SIGUSR2,   SIGHUP,  SIGINT,   SIGQUIT, SIGALRM,
-                                SIGURG,  SIGVTALRM, SIGPROF, SIGWINCH, SIGPWR};
-  const int signal = find_signal(upper_case(given));
-  if (signal >= SIGRTMIN || std::ranges::count(kFree, signal) > 0) return signal;
-  throw UsageError(
-      "--toggle-signal takes a signal that the program can spare, such as USR1, USR2 or RTMIN+1, "
-      "not '{}'",
-      given);
 }
 
 void refuse_kernel_engine(const record::Settings& settings) {
@@ -136,7 +110,8 @@ void TracingOptions::apply(record::Settings& settings) const {
   refuse_kernel_engine(settings);
   settings.starts_paused = starts_paused_;
   settings.delay_seconds = delay_seconds_;
-  if (!toggle_signal_.empty()) settings.toggle_signal = parse_toggle_signal(toggle_signal_);
+  if (!toggle_signal_.empty())
+    settings.toggle_signal = record::parse_spare_signal("--toggle-signal", toggle_signal_);
   if (delay_seconds_ && settings.duration_seconds &&
       *settings.duration_seconds <= *delay_seconds_) {
     throw UsageError(

@@ -2,6 +2,8 @@
 
 #include <sonde.h>
 
+#include <string_view>
+
 #include "collector/kernel.h"
 #include "collector/session.h"
 
@@ -10,14 +12,14 @@ namespace {
 
 wire::PauseSwitch& pause_switch() { return session.arena.header->pause_switch; }
 
-void set_paused(bool is_paused) {
-  if (pause_switch().set(is_paused)) announce_alone(wire::Pause{.is_paused = is_paused});
-}
-
-void mark(const char* name) {
+std::string_view mark_name(const char* name) {
   std::size_t size = 0;
   while (name && size < SONDE_MARK_MAX && name[size] != 0) ++size;
-  announce_alone(wire::Mark{.image = session.image}, name, size);
+  return {name, size};
+}
+
+void mark(std::string_view name) {
+  announce_alone(wire::Mark{.image = session.image}, name.data(), name.size());
 }
 
 void on_toggle_signal(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
@@ -27,13 +29,41 @@ void on_toggle_signal(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
   }
 }
 
+void on_snapshot_signal(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
+  if (is_recording()) mark_for_snapshot(wire::kSignalMark.data());
+}
+
+void catch_signal(std::uint32_t signal, void (*handler)(int, siginfo_t*, void*)) {
+  if (signal == 0) return;
+  const KernelAction action = {handler, SA_SIGINFO | SA_RESTART | kHasRestorer,
+                               machine::sonde_return_from_signal, kAllSignals};
+  kernel(SYS_rt_sigaction, signal, &action, nullptr, sizeof(SignalMask));
+}
+
 }  // namespace
 
 void start_control() {
-  if (!is_recording() || session.settings.toggle_signal == 0) return;
-  const KernelAction action = {on_toggle_signal, SA_SIGINFO | SA_RESTART | kHasRestorer,
-                               machine::sonde_return_from_signal, kAllSignals};
-  kernel(SYS_rt_sigaction, session.settings.toggle_signal, &action, nullptr, sizeof(SignalMask));
+  if (!is_recording()) return;
+  catch_signal(session.settings.toggle_signal, on_toggle_signal);
+  catch_signal(session.settings.snapshot_signal, on_snapshot_signal);
+}
+
+void set_paused(bool is_paused) {
+  if (pause_switch().set(is_paused)) announce_alone(wire::Pause{.is_paused = is_paused});
+}
+
+void mark_for_snapshot(const char* label) {
+  std::string_view name = mark_name(label);
+  // Fortran pads its strings.
+  while (name.ends_with(' ')) name.remove_suffix(1);
+  mark(name);
+  wake_recorder();
+}
+
+void end_recording() {
+  pause_switch().set(true);
+  announce_alone(wire::Pause{.is_paused = true, .is_for_good = true});
+  wake_recorder();
 }
 
 bool obey_request(int option, long request, long name) {
@@ -41,7 +71,7 @@ bool obey_request(int option, long request, long name) {
   if (!is_recording()) return true;
   if (request == SONDE_REQUEST_PAUSE) set_paused(true);
   if (request == SONDE_REQUEST_RESUME) set_paused(false);
-  if (request == SONDE_REQUEST_MARK) mark(reinterpret_cast<const char*>(name));
+  if (request == SONDE_REQUEST_MARK) mark(mark_name(reinterpret_cast<const char*>(name)));
   return true;
 }
 

@@ -41,7 +41,7 @@ Result attach(Settings settings, const std::function<void()>& on_attached) {
 
   Destination destination(settings, file_stem(name));
   std::atomic<bool> is_interrupted = false;
-  SignalRelay signals(settings.toggle_signal);
+  SignalRelay signals({settings.toggle_signal});
   Recording recording(settings);
   const std::unique_ptr<Engine> engine = make_kernel_engine(settings, recording);
   signals.start([&](int signal, bool /*was_broadcast*/) {

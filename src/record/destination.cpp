@@ -9,20 +9,23 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace sonde::record {
 namespace {
 
 // One past the highest, so that the numbers tell the order even after some were deleted.
-unsigned long next_number(const std::string& stem) {
+unsigned long next_number(const NumberedName& numbered) {
+  const std::string stem(base_name(numbered.stem));
+  const std::string path = numbered.stem.substr(0, numbered.stem.size() - stem.size()) + '.';
   unsigned highest = 0;
-  if (DIR* folder = opendir(".")) {
+  if (DIR* folder = opendir(path.c_str())) {
     while (const dirent* entry = readdir(folder)) {
       const std::string_view name = entry->d_name;
       if (!name.starts_with(stem + '.')) continue;
       unsigned number = 0;
       const char* rest = std::from_chars(name.data() + stem.size() + 1, name.end(), number).ptr;
-      if (std::string_view(rest) == ".sonde") highest = std::max(highest, number);
+      if (std::string_view(rest) == numbered.suffix) highest = std::max(highest, number);
     }
     closedir(folder);
   }
@@ -38,9 +41,11 @@ Error cannot_write(const std::string& path, int error) {
 Destination::Destination(const Settings& settings, const std::string& stem)
     : path_(settings.output) {
   if (path_.empty()) {
-    unsigned long number = next_number(stem);
+    NumberedName name = settings.numbered;
+    if (name.stem.empty()) name.stem = stem;
+    unsigned long number = next_number(name);
     do {
-      path_ = fmt::format("{}.{}.sonde", stem, number++);
+      path_ = fmt::format("{}.{}{}", name.stem, number++, name.suffix);
     } while (!create());
   } else if (!create()) {
     if (!settings.force) {

@@ -58,7 +58,9 @@ void complete(const Settings& settings, Recording& recording, store::Writer& wri
   writer.append(recording.profile());
   recording.symbolize();
   symbolize::stamp_sources(recording.profile());
-  if (settings.archive) symbolize::archive_files(recording.profile());
+  if (settings.archives_sources)
+    std::ranges::for_each(recording.profile().files, symbolize::archive_source);
+  if (settings.archives_binaries) symbolize::archive_binaries(recording.profile());
   writer.finish(recording.profile());
 }
 

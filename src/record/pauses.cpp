@@ -44,6 +44,7 @@ void Pauses::toggle(std::int64_t time_ns) {
 }
 
 void Pauses::note(std::int64_t time_ns, bool is_paused) {
+  if (has_ended_) return;
   const std::lock_guard lock(mutex_);
   // A process's change may arrive after a later one of the recorder's own.
   auto stretch = stretches_.insert_or_assign(time_ns, Stretch{is_paused}).first;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -27,6 +28,9 @@ class Pauses {
   void toggle(std::int64_t time_ns);
   // A process has set the switch.
   void note(std::int64_t time_ns, bool is_paused);
+  // The program wants no more: the pause that it has just set lasts, and the recording ends.
+  void end() { has_ended_ = true; }
+  bool has_ended() const { return has_ended_; }
 
   bool is_paused_at(std::int64_t time_ns) const;
   // How much of an interval was not paused.
@@ -50,6 +54,7 @@ class Pauses {
   wire::PauseSwitch own_switch_{};
   wire::PauseSwitch* switch_ = &own_switch_;
   std::optional<std::int64_t> delay_ns_;
+  std::atomic<bool> has_ended_ = false;
   mutable std::mutex mutex_;
   Stretches stretches_;
 };

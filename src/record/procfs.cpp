@@ -7,7 +7,6 @@
 #include "base/text.h"
 
 namespace sonde::record {
-namespace {
 
 std::string read_process_file(std::uint32_t pid, std::string_view name) {
   try {
@@ -16,8 +15,6 @@ std::string read_process_file(std::uint32_t pid, std::string_view name) {
     return {};
   }
 }
-
-}  // namespace
 
 std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name) {
   return read_process_file(pid, fmt::format("task/{}/{}", tid, name));

@@ -7,6 +7,7 @@
 // A process can vanish at any time, so these return something empty rather than fail.
 namespace sonde::record {
 
+std::string read_process_file(std::uint32_t pid, std::string_view name);
 std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name);
 std::string thread_name(std::uint32_t pid, std::uint32_t tid);
 // The value of a line such as `SigCgt:` in the text of a status file.

@@ -12,25 +12,32 @@
 #include "record/main_loop.h"
 #include "record/recording.h"
 #include "record/signal_relay.h"
+#include "record/snapshots.h"
 #include "store/writer.h"
 
 namespace sonde::record {
 
-Result record(const Settings& settings) {
+Result record(const Settings& settings, const std::function<void(const std::string&)>& announce) {
   occupy_standard_descriptors();
   const std::string program = find_command(settings.command.front());
   Destination destination(settings, std::string(base_name(program)));
-  SignalRelay signals(settings.toggle_signal);
+  SignalRelay signals({settings.toggle_signal, settings.snapshot_signal()});
   Recording recording(settings);
   const std::unique_ptr<Engine> engine = choose_engine(settings, program, recording);
 
   Child child(program, settings.command, engine->environment(), signals.inherited());
   allow_many_descriptors();
   engine->prepare_child(child.pid());
+  Snapshots snapshots(settings, recording, child.pid());
+  if (announce) announce(destination.path());
   child.start();
   signals.start([&](int signal, bool was_broadcast) {
     if (signal == SIGCHLD) return engine->wake();
     if (signal == settings.toggle_signal) return recording.toggle_pause();
+    if (signal == settings.snapshot_signal()) {
+      snapshots.request();
+      return engine->wake();
+    }
     if (!was_broadcast || getpgid(child.pid()) != getpgrp()) kill(child.pid(), signal);
   });
 
@@ -40,17 +47,23 @@ Result record(const Settings& settings) {
     signals.stop();
     end = child.reap();
   };
+  const auto is_over = [&] {
+    snapshots.take_due();
+    return child.has_ended() || recording.pauses().has_ended();
+  };
   Result result = {destination.path()};
   bool is_sampling = true;
   try {
     store::Writer writer(destination.take(), destination.path());
-    collect_until([&] { return child.has_ended(); }, settings, *engine, recording, writer);
+    collect_until(is_over, settings, *engine, recording, writer);
+    snapshots.read_usage();
     if (child.has_ended()) {
       wait_for_end();
       recording.run().exit_status = end->status;
     }
     is_sampling = false;
     engine->finish(end ? std::optional(end->cpu_ns) : std::nullopt);
+    snapshots.finish();
     complete(settings, recording, writer);
     result.is_whole = true;
   } catch (const std::exception& error) {

@@ -25,14 +25,17 @@ std::string list_some(std::vector<std::string> names) {
 
 }  // namespace
 
-Recording::Recording(const Settings& settings) : start_ns_(monotonic_ns()), pauses_(settings) {
+Recording::Recording(const Settings& settings)
+    : start_ns_(monotonic_ns()), pauses_(settings), following_(settings) {
   utsname system{};
   uname(&system);
   profile_.runs.add({.command = settings.command,
                      .host = system.nodename,
                      .rank = rank_in_job(),
                      .rate_hz = settings.rate_hz,
-                     .start_unix_ns = *read_clock(CLOCK_REALTIME)});
+                     .start_unix_ns = *read_clock(CLOCK_REALTIME),
+                     .notes = settings.notes,
+                     .period_ns = settings.exact_period_ns});
 }
 
 model::ProcessId Recording::add_process(model::Process process) {
@@ -83,6 +86,7 @@ void Recording::drop_paused_samples() {
       "The recording was paused from start to end.",
       "Resume it with sonde_resume() or --toggle-signal, or give a shorter --delay."};
   run().audit.paused_cpu_ns += pauses_.drop_samples(profile_);
+  following_.drop_unwanted(profile_);
   if (pauses_.has_ever_recorded()) {
     std::erase(run().audit.warnings, never_resumed);
   } else {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/builder.h"
+#include "record/following.h"
 #include "record/generated_code.h"
 #include "record/pauses.h"
 #include "record/read_ahead.h"
@@ -67,6 +68,7 @@ class Recording {
   model::Builder builder_{profile_};
   GeneratedCode generated_code_{builder_};
   Pauses pauses_;
+  Following following_;
   // Never freed: taking debug data apart would hold up the report, and then the process ends.
   symbolize::Symbolizer& symbolizer_ = *new symbolize::Symbolizer;
   ReadAhead read_ahead_{symbolizer_};

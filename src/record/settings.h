@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,12 +16,28 @@ enum class EngineChoice : std::uint8_t { kAuto, kPreload, kKernel };
 inline constexpr std::uint32_t kDefaultRateHz = 1000;
 inline constexpr std::uint32_t kMaxRateHz = 20000;
 
+struct SnapshotSettings {
+  std::int64_t interval_ns = 0;  // none
+  int signal = 0;                // none
+};
+
+// A name with a number in it, as in STEM.3.sonde.
+struct NumberedName {
+  std::string stem;  // may start with a folder
+  std::string suffix = ".sonde";
+};
+
 struct Settings {
+  // Is asked with a descendant's name, and with its lineage.
+  using Follows = std::function<bool(const std::string&)>;
+
   std::vector<std::string> command;
   std::optional<std::uint32_t> pid;  // of a running process, in place of a command
-  std::string output;                // empty: COMMAND.N.sonde
+  std::string output;                // empty: the next numbered name
+  NumberedName numbered;             // with an empty stem for the command's name
   bool force = false;
-  bool archive = false;
+  bool archives_binaries = false;
+  bool archives_sources = false;
   bool calls = false;  // count those of code that was built with -pg
   std::uint32_t rate_hz = kDefaultRateHz;
   EngineChoice engine = EngineChoice::kAuto;
@@ -29,9 +46,17 @@ struct Settings {
   wire::TraceSettings tracing{};
   bool starts_paused = false;
   std::optional<double> delay_seconds;
-  int toggle_signal = 0;  // none
+  int toggle_signal = 0;             // none
+  std::int64_t exact_period_ns = 0;  // if `rate_hz` is rounded
+  bool keeps_cpu_time = true;
+  Follows follows;  // empty for all
+  std::optional<SnapshotSettings> snapshots;
+  std::vector<std::string> notes;
 
-  std::int64_t period_ns() const { return 1'000'000'000 / rate_hz; }
+  std::int64_t period_ns() const {
+    return exact_period_ns != 0 ? exact_period_ns : 1'000'000'000 / rate_hz;
+  }
+  int snapshot_signal() const { return snapshots ? snapshots->signal : 0; }
 };
 
 }  // namespace sonde::record

@@ -29,12 +29,14 @@ namespace {
 
 }  // namespace
 
-SignalRelay::SignalRelay(int extra_signal) {
+SignalRelay::SignalRelay(std::initializer_list<int> extra_signals) {
   sigemptyset(&taken_);
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD}) {
     sigaddset(&taken_, signal);
   }
-  if (extra_signal != 0) sigaddset(&taken_, extra_signal);
+  for (const int signal : extra_signals) {
+    if (signal != 0) sigaddset(&taken_, signal);
+  }
   sigset_t blocked = taken_;
   // With these blocked, a write that fails returns an error.
   sigaddset(&blocked, SIGPIPE);

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <functional>
+#include <initializer_list>
 #include <thread>
 
 #include "base/file.h"
@@ -18,8 +19,8 @@ class SignalRelay {
   // `was_broadcast` if the signal went to the whole process group, as those of a terminal do.
   using Listener = std::function<void(int signal, bool was_broadcast)>;
 
-  // Takes `extra_signal` too, unless that is 0.
-  explicit SignalRelay(int extra_signal = 0);
+  // Takes `extra_signals` too, but for those that are 0.
+  explicit SignalRelay(std::initializer_list<int> extra_signals);
   ~SignalRelay();
 
   const InheritedSignals& inherited() const { return inherited_; }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/text.h"
@@ -14,7 +15,17 @@ namespace sonde::record {
 namespace {
 
 // As proc_pid_stat(5) numbers them.
-enum Field { kState = 3, kParent = 4, kFlags = 9, kSystemTime = 15, kThreads = 20, kStart = 22 };
+enum Field {
+  kState = 3,
+  kParent = 4,
+  kFlags = 9,
+  kMinorFaults = 10,
+  kMajorFaults = 12,
+  kUserTime = 14,
+  kSystemTime = 15,
+  kThreads = 20,
+  kStart = 22
+};
 constexpr std::int64_t kExitingFlag = 4;
 
 std::int64_t to_number(std::string_view text) {
@@ -23,22 +34,31 @@ std::int64_t to_number(std::string_view text) {
   return number;
 }
 
+// The numbers of a stat file from kState on, or none.
+std::vector<std::int64_t> stat_numbers(std::string_view text) {
+  // The name before the state may hold spaces and brackets.
+  const std::size_t name_end = text.rfind(") ");
+  if (name_end == std::string::npos) return {};
+  std::vector<std::int64_t> numbers;
+  for (const std::string_view field : split(text.substr(name_end + 2), ' '))
+    numbers.push_back(to_number(field));
+  if (numbers.size() <= kStart - kState) numbers.clear();
+  return numbers;
+}
+
+std::int64_t tick_ns() { return kSecond / sysconf(_SC_CLK_TCK); }
+
 }  // namespace
 
 std::optional<TaskStatus> read_task_status(std::uint32_t pid, std::uint32_t tid) {
-  const std::string text = read_task_file(pid, tid, "stat");
-  // The name before the state may hold spaces and brackets.
-  const std::size_t name_end = text.rfind(") ");
-  if (name_end == std::string::npos) return std::nullopt;
-  const auto fields = split(std::string_view(text).substr(name_end + 2), ' ');
-  if (fields.size() <= kStart - kState) return std::nullopt;
-  const auto number = [&](Field field) { return to_number(fields[field - kState]); };
-  const std::int64_t tick_ns = kSecond / sysconf(_SC_CLK_TCK);
+  const std::vector<std::int64_t> numbers = stat_numbers(read_task_file(pid, tid, "stat"));
+  if (numbers.empty()) return std::nullopt;
+  const auto number = [&](Field field) { return numbers[field - kState]; };
   return TaskStatus{.parent_pid = static_cast<std::uint32_t>(number(kParent)),
                     .thread_count = static_cast<std::uint32_t>(number(kThreads)),
                     .is_exiting = (number(kFlags) & kExitingFlag) != 0,
-                    .system_ns = number(kSystemTime) * tick_ns,
-                    .start_ns = number(kStart) * tick_ns};
+                    .system_ns = number(kSystemTime) * tick_ns(),
+                    .start_ns = number(kStart) * tick_ns()};
 }
 
 bool is_running(std::uint32_t pid) {
@@ -72,6 +92,33 @@ std::vector<std::uint32_t> read_status_numbers(std::uint32_t pid, std::string_vi
     if (!word.empty()) numbers.push_back(to_number(word));
   }
   return numbers;
+}
+
+void raise_to_usage(std::uint32_t pid, model::Snapshot& usage) {
+  constexpr std::int64_t kBlockBytes = 512;
+  const std::vector<std::int64_t> numbers = stat_numbers(read_process_file(pid, "stat"));
+  if (numbers.empty()) return;
+  const auto raise = []<typename Count>(Count& count, std::int64_t value) {
+    count = std::max(count, static_cast<Count>(value));
+  };
+  raise(usage.user_ns, numbers[kUserTime - kState] * tick_ns());
+  raise(usage.system_ns, numbers[kSystemTime - kState] * tick_ns());
+  raise(usage.minor_faults, numbers[kMinorFaults - kState]);
+  raise(usage.major_faults, numbers[kMajorFaults - kState]);
+
+  const std::string io = read_process_file(pid, "io");
+  raise(usage.blocks_in, to_number(status_field(io, "read_bytes:")) / kBlockBytes);
+  raise(usage.blocks_out, to_number(status_field(io, "write_bytes:")) / kBlockBytes);
+
+  std::int64_t voluntary = 0;
+  std::int64_t involuntary = 0;
+  for (const std::uint32_t tid : list_threads(pid)) {
+    const std::string status = read_task_file(pid, tid, "status");
+    voluntary += to_number(status_field(status, "voluntary_ctxt_switches:"));
+    involuntary += to_number(status_field(status, "nonvoluntary_ctxt_switches:"));
+  }
+  raise(usage.voluntary_switches, voluntary);
+  raise(usage.involuntary_switches, involuntary);
 }
 
 }  // namespace sonde::record

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/trace.h"
+
 // What /proc tells of a thread or a process. All are empty once it is gone.
 namespace sonde::record {
 
@@ -23,5 +25,8 @@ std::vector<std::uint32_t> list_threads(std::uint32_t pid);
 std::vector<std::string> read_command(std::uint32_t pid);
 // The numbers in a line such as `Uid:` of the status file.
 std::vector<std::uint32_t> read_status_numbers(std::uint32_t pid, std::string_view name);
+// Brings a snapshot's counts up to what the process has used. They never fall, although the kernel
+// tells the context switches only of threads that still live.
+void raise_to_usage(std::uint32_t pid, model::Snapshot& usage);
 
 }  // namespace sonde::record

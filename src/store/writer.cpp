@@ -1,9 +1,12 @@
 #include "store/writer.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 #include <span>
 
+#include "base/output_file.h"
 #include "store/chunk.h"
 #include "store/columns.h"
 #include "store/rows.h"
@@ -189,6 +192,12 @@ void Writer::finish(model::Profile& profile) {
   state_->write_increment(profile);
   state_->stream.add({ChunkKind::kEnd}, "");
   state_->stream.flush();
+}
+
+void write_recording(model::Profile& profile, const std::string& path) {
+  OutputFile output(path);
+  Writer(Descriptor(dup(fileno(output.stream()))), path).finish(profile);
+  output.commit();
 }
 
 }  // namespace sonde::store

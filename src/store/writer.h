@@ -29,4 +29,7 @@ class Writer {
   std::unique_ptr<State> state_;
 };
 
+// Writes a whole recording, which takes the place of any file there only once it is complete.
+void write_recording(model::Profile& profile, const std::string& path);
+
 }  // namespace sonde::store

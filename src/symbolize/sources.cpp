@@ -96,11 +96,19 @@ void stamp_sources(model::Profile& profile) {
   });
 }
 
-void archive_files(model::Profile& profile) {
-  for (model::SourceFile& file : profile.files) {
-    std::optional<FileOnDisk> source = read_source(file.path);
-    if (source && has_checksum(source->text, file.checksum)) file.text = std::move(source->text);
-  }
+void archive_source(model::SourceFile& file) {
+  if (!file.text.empty()) return;
+  std::optional<FileOnDisk> source = read_source(file.path);
+  if (source && has_checksum(source->text, file.checksum)) file.text = std::move(source->text);
+}
+
+bool archive_binary(model::Module& module) {
+  const ModuleFile file = open_module(module);
+  if (file.binary) module.image = read_file(file.binary->path());
+  return file.binary != nullptr;
+}
+
+void archive_binaries(model::Profile& profile) {
   std::vector<bool> has_code(profile.modules.size());
   for (const model::Location& location : profile.locations)
     has_code[location.module.index()] = true;
@@ -109,8 +117,7 @@ void archive_files(model::Profile& profile) {
     if (!has_code[id.index()] || module.kind != model::ModuleKind::kFile || !module.image.empty())
       continue;
     // The symbolizer has warned of a module that is missing or has changed.
-    if (const ModuleFile file = open_module(module); file.binary)
-      module.image = read_file(file.binary->path());
+    archive_binary(module);
   }
 }
 

@@ -32,8 +32,14 @@ struct TraceSettings {
   bool io;
   bool wall;
   std::uint32_t heap_sample_bytes;  // 0 for every block
+  std::uint64_t smallest_block;
+  std::uint64_t largest_block;     // 0 for no limit
+  std::uint64_t shortest_wait_ns;  // for a lock
 
   bool any() const { return heap || locks || io || wall; }
+  bool covers_block(std::uint64_t size) const {
+    return size >= smallest_block && (largest_block == 0 || size <= largest_block);
+  }
 };
 
 // Each collector copies these at its start, so that a program that scribbles cannot change them.
@@ -47,7 +53,8 @@ struct Settings {
   std::int32_t counters_id;  // of the shared memory for that
   char collector_folder[kMaxFolder];
   TraceSettings tracing;
-  std::uint64_t toggle_signal;  // 0 for none
+  std::uint32_t toggle_signal;  // 0 for none, as below
+  std::uint32_t snapshot_signal;
 };
 
 struct alignas(kBlockSize) ArenaHeader {
@@ -92,7 +99,7 @@ struct Block {
 };
 
 static_assert(sizeof(Block) == kBlockSize && sizeof(ArenaHeader) == 2 * kBlockSize);
-static_assert(sizeof(Settings) == 2104 && offsetof(ArenaHeader, pause_switch) == 2112 &&
+static_assert(sizeof(Settings) == 2128 && offsetof(ArenaHeader, pause_switch) == 2136 &&
               offsetof(ArenaHeader, claimed) == 2244);
 static_assert(std::atomic<BlockState>::is_always_lock_free);
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "wire/abi.h"
 #include "wire/arena.h"
@@ -195,7 +196,11 @@ struct Pause {
   static constexpr Kind kKind = Kind::kPause;
   Header header;
   std::uint8_t is_paused;
+  std::uint8_t is_for_good;  // the recording is to end
 };
+
+// The name of the mark that the snapshot signal sets.
+inline constexpr std::string_view kSignalMark = "signal";
 
 // The program has called sonde_mark. Tail: the name.
 struct Mark {

@@ -25,6 +25,7 @@ bool picks(std::size_t size) {
 
 void record_allocation(const void* block, std::size_t size) {
   if (!block || block == thread_state.last_block || is_paused()) return;
+  if (!session.settings.tracing.covers_block(size)) return;
   TracerLease tracer;
   if (!tracer) return;
   if (mode == Mode::kSampled) sampled_blocks.add(block);

@@ -141,6 +141,7 @@ bool Decoder::take(const wire::LaunchFailed& record, std::string_view /*tail*/) 
 
 bool Decoder::take(const wire::Pause& record, std::string_view /*tail*/) {
   to_.recording.pauses().note(time_ns_, record.is_paused != 0);
+  if (record.is_for_good) to_.recording.pauses().end();
   return true;
 }
 

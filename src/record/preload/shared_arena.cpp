@@ -47,7 +47,8 @@ SharedArena::SharedArena(const Settings& settings, const std::string& collector_
                .block_count = block_count(),
                .period_ns = static_cast<std::uint64_t>(settings.period_ns()),
                .tracing = settings.tracing,
-               .toggle_signal = static_cast<std::uint64_t>(settings.toggle_signal)};
+               .toggle_signal = static_cast<std::uint32_t>(settings.toggle_signal),
+               .snapshot_signal = static_cast<std::uint32_t>(settings.snapshot_signal())};
   collector_folder.copy(settings_.collector_folder, wire::kMaxFolder - 1);
   if (getrandom(&settings_.token, sizeof settings_.token, 0) < 0) settings_.token = monotonic_ns();
   struct stat pid_namespace{};

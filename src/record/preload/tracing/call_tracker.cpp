@@ -22,7 +22,10 @@ bool is_idle(Activity activity) {
 
 CallTracker::CallTracker(Recording& recording, const wire::TraceSettings& settings,
                          WallLedger* wall)
-    : recording_(recording), wall_(wall), names_(recording.builder()) {
+    : recording_(recording),
+      wall_(wall),
+      shortest_wait_ns_(static_cast<std::int64_t>(settings.shortest_wait_ns)),
+      names_(recording.builder()) {
   const auto tally = [&](const model::Metric& metric) {
     return Tally(recording.builder().samples(metric));
   };
@@ -68,8 +71,12 @@ void CallTracker::take(const wire::CallEnd& record, const TracedEvent& event) {
   if (!recording_.pauses().is_paused_at(event.time_ns)) count_effect(call, record, event.time_ns);
 }
 
+bool CallTracker::is_brief_wait(const Call& call, std::int64_t until_ns) const {
+  return is_lock(call.start.activity) && until_ns - call.event.time_ns < shortest_wait_ns_;
+}
+
 void CallTracker::count_time(Call& call, std::int64_t until_ns, std::int64_t cpu_ns) {
-  if (until_ns <= call.counted_until_ns) return;
+  if (until_ns <= call.counted_until_ns || is_brief_wait(call, until_ns)) return;
   const std::int64_t from_ns = std::exchange(call.counted_until_ns, until_ns);
   model::Sample sample = {.stack = call.event.stack,
                           .thread = call.event.thread,
@@ -97,7 +104,8 @@ void CallTracker::count_effect(const Call& call, const wire::CallEnd& record,
                .value = static_cast<std::int64_t>(value),
                .resource = resource});
   };
-  if (locks_ && is_lock(call.start.activity)) add(locks_->count, 1, call.resource);
+  if (locks_ && is_lock(call.start.activity) && !is_brief_wait(call, time_ns))
+    add(locks_->count, 1, call.resource);
   if (!io_ || call.start.activity != Activity::kIo) return;
   const model::ProcessId process = call.event.process;
   const model::ResourceId file =

@@ -50,9 +50,11 @@ class CallTracker {
 
   void count_time(Call& call, std::int64_t until_ns, std::int64_t cpu_ns = 0);
   void count_effect(const Call& call, const wire::CallEnd& record, std::int64_t time_ns);
+  bool is_brief_wait(const Call& call, std::int64_t until_ns) const;
 
   Recording& recording_;
   WallLedger* const wall_;
+  const std::int64_t shortest_wait_ns_;
   ResourceNames names_;
   std::optional<LockTallies> locks_;
   std::optional<IoTallies> io_;

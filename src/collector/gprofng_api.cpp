@@ -1,0 +1,28 @@
+// gprofng's libgp-collectorAPI looks these functions up when it is loaded, and passes on to them
+// the program's calls of collector_pause and the like, from C and from Fortran.
+
+#include "collector/control.h"
+#include "collector/hooks/hook.h"
+#include "collector/session.h"
+
+namespace sonde::collector {
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are gprofng's
+SONDE_HOOK void __collector_pause() {
+  if (is_recording()) set_paused(true);
+}
+
+SONDE_HOOK void __collector_resume() {
+  if (is_recording()) set_paused(false);
+}
+
+SONDE_HOOK void __collector_sample(const char* label) {
+  if (is_recording()) mark_for_snapshot(label ? label : "");
+}
+
+SONDE_HOOK void __collector_terminate_expt() {
+  if (is_recording()) end_recording();
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+}  // namespace sonde::collector

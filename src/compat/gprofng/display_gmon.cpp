@@ -1,0 +1,50 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "compat/gprofng/argument_reader.h"
+#include "compat/gprofng/experiment_name.h"
+#include "import/load.h"
+#include "record/destination.h"
+#include "store/writer.h"
+
+namespace sonde::compat::gprofng {
+namespace {
+
+constexpr std::string_view kHelp = R"(Usage: sonde display gmon [OPTIONS] [PROGRAM [GMON...]]
+
+Makes a recording of a program's gmon.out, for 'sonde display text'. The defaults
+are a.out and gmon.out. sonde's other commands read a gmon.out as it is.
+
+Options:
+  -o NAME.er                Write here, not to gmon.N.er; never replaces anything
+  -O NAME.er                The same, replacing what has that name
+  --help                    Show this help
+
+Examples:
+  sonde display gmon ./app gmon.out
+)";
+
+}  // namespace
+
+int run_display_gmon(const Arguments& arguments) {
+  ArgumentReader reader(arguments, {.help = kHelp, .letters_with_values = "oO"});
+  ExperimentName name{.stem = "gmon"};
+  while (const std::optional<std::string> option = reader.next_option()) {
+    if (*option != "-o" && *option != "-O") reader.refuse_option();
+    name.take(*option, reader.value());
+  }
+  if (reader.is_answered()) return 0;
+  Arguments operands = reader.operands();
+  if (operands.empty()) operands.emplace_back("a.out");
+  if (operands.size() == 1) operands.emplace_back("gmon.out");
+  record::Settings settings;
+  name.apply(settings);
+
+  model::Profile profile = import::load(operands);
+  const ReplacedExperiment replaced(settings);
+  const std::string path = record::Destination(settings, "").path();
+  store::write_recording(profile, path);
+  fmt::print("Wrote {}\n", printable(path));
+  return 0;
+}
+
+}  // namespace sonde::compat::gprofng

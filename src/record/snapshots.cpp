@@ -1,0 +1,71 @@
+#include "record/snapshots.h"
+
+#include <algorithm>
+
+#include "record/clock.h"
+#include "record/task_status.h"
+#include "wire/records.h"
+
+namespace sonde::record {
+namespace {
+
+// The labels are gprofng's.
+constexpr const char* kFirstLabel = "collector_open_experiment";
+constexpr const char* kLastLabel = "collector_close_experiment";
+constexpr const char* kPeriodicLabel = "periodic";
+
+}  // namespace
+
+Snapshots::Snapshots(const Settings& settings, Recording& recording, std::uint32_t pid)
+    : settings_(settings.snapshots), recording_(recording), pid_(pid) {
+  if (settings_ && settings_->interval_ns > 0) next_periodic_ns_ = settings_->interval_ns;
+}
+
+void Snapshots::read_usage() {
+  if (settings_) raise_to_usage(pid_, usage_);
+}
+
+void Snapshots::take_due() {
+  if (!settings_ || recording_.profile().processes.empty()) return;
+  const std::int64_t now_ns = recording_.since_start(monotonic_ns());
+  const bool is_requested = is_requested_.exchange(false);
+  const bool is_periodic = now_ns >= next_periodic_ns_;
+  if (!is_requested && !is_periodic && marks_seen_ == recording_.profile().marks.size()) return;
+  read_usage();
+  add_marks();
+  if (is_requested) add(now_ns, std::string(wire::kSignalMark));
+  if (is_periodic) {
+    add(now_ns, kPeriodicLabel);
+    next_periodic_ns_ = (now_ns / settings_->interval_ns + 1) * settings_->interval_ns;
+  }
+}
+
+void Snapshots::finish() {
+  if (!settings_ || recording_.profile().processes.empty()) return;
+  add_marks();
+  add(recording_.run().duration_ns, kLastLabel);
+}
+
+void Snapshots::add_marks() {
+  const Table<model::Mark>& marks = recording_.profile().marks;
+  for (; marks_seen_ < marks.size(); ++marks_seen_) {
+    const model::Mark& mark = marks[Id<model::Mark>(marks_seen_)];
+    add(mark.time_ns, mark.name);
+  }
+}
+
+void Snapshots::add(std::int64_t time_ns, const std::string& label) {
+  // A signal to the process group reaches every process, and sonde too.
+  constexpr std::int64_t kSameSignalNs = 100 * kMillisecond;
+  if (label == wire::kSignalMark) {
+    if (last_signal_ns_ && time_ns - *last_signal_ns_ < kSameSignalNs) return;
+    last_signal_ns_ = time_ns;
+  }
+  Table<model::Snapshot>& snapshots = recording_.profile().snapshots;
+  if (snapshots.empty()) snapshots.add({.process = usage_.process, .label = kFirstLabel});
+  usage_.time_ns = std::max(usage_.time_ns, time_ns);
+  usage_.label = label;
+  snapshots.add(usage_);
+}
+
+}  // namespace sonde::record

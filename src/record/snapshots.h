@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "record/recording.h"
+#include "record/settings.h"
+
+namespace sonde::record {
+
+// Notes what the command's own process has used of the machine: at its start and end, at each mark,
+// periodically and on a signal. It does nothing unless the settings ask for snapshots.
+class Snapshots {
+ public:
+  Snapshots(const Settings& settings, Recording& recording, std::uint32_t pid);
+
+  // The recorder got the snapshot signal. Any thread may call this.
+  void request() { is_requested_ = true; }
+  void take_due();
+  // The last chance to read the kernel's counts is before the process is reaped.
+  void read_usage();
+  // Call this once the engine has finished.
+  void finish();
+
+ private:
+  void add_marks();
+  void add(std::int64_t time_ns, const std::string& label);
+
+  const std::optional<SnapshotSettings> settings_;
+  Recording& recording_;
+  const std::uint32_t pid_;
+  model::Snapshot usage_{.process = model::ProcessId(0)};
+  std::size_t marks_seen_ = 0;
+  std::int64_t next_periodic_ns_ = INT64_MAX;
+  std::optional<std::int64_t> last_signal_ns_;
+  std::atomic<bool> is_requested_ = false;
+};
+
+}  // namespace sonde::record
