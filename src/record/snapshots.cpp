@@ -62,7 +62,10 @@ void Snapshots::add(std::int64_t time_ns, const std::string& label) {
     last_signal_ns_ = time_ns;
   }
   Table<model::Snapshot>& snapshots = recording_.profile().snapshots;
-  if (snapshots.empty()) snapshots.add({.process = usage_.process, .label = kFirstLabel});
+  if (snapshots.empty()) {
+    usage_.time_ns = recording_.profile().processes[usage_.process].start_ns;
+    snapshots.add({usage_.process, usage_.time_ns, kFirstLabel});
+  }
   usage_.time_ns = std::max(usage_.time_ns, time_ns);
   usage_.label = label;
   snapshots.add(usage_);

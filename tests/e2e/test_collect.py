@@ -120,7 +120,7 @@ def test_signal_that_pauses(sonde, signal, kept):
 
 def snapshot_labels(sonde, path):
     text = sonde("display", "text", "-sample_detail", path).stdout
-    return re.findall(r"End Label: (.*)", text)
+    return re.findall(r"End Label: (?!Total)(.*)", text)
 
 
 @pytest.mark.parametrize("how", ["self", "recorder", "group"])
