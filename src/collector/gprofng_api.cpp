@@ -7,7 +7,6 @@
 
 namespace sonde::collector {
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are gprofng's
 SONDE_HOOK void __collector_pause() {
   if (is_recording()) set_paused(true);
 }
@@ -23,6 +22,5 @@ SONDE_HOOK void __collector_sample(const char* label) {
 SONDE_HOOK void __collector_terminate_expt() {
   if (is_recording()) end_recording();
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 }  // namespace sonde::collector

@@ -126,7 +126,8 @@ def snapshot_labels(sonde, path):
 @pytest.mark.parametrize("how", ["self", "recorder", "group"])
 def test_signal_that_takes_a_snapshot(sonde, how):
     path = collect(sonde, "-l", "usr1", "-S", "off", phases(), how, start_new_session=True)
-    assert snapshot_labels(sonde, path) == ["start", "signal", "signal", "collector_close_experiment"]
+    assert snapshot_labels(sonde, path) == [
+        "start", "signal", "signal", "collector_close_experiment"]
 
 
 def test_periodic_snapshots_and_notes(sonde):

@@ -125,10 +125,12 @@ def test_archived_binary_outlives_a_rebuild(sonde):
 
 def test_libraries_that_share_addresses_stay_apart(sonde):
     for name in ("first", "second"):
-        run("gcc", "-xc", "-", "-shared", "-fPIC", f"-I{PROGRAMS}", "-o", sonde.folder / f"{name}.so",
+        run("gcc", "-xc", "-", "-shared", "-fPIC", f"-I{PROGRAMS}",
+            "-o", sonde.folder / f"{name}.so",
             input=f'#include "spin.h"\nvoid {name}(void) {{ spin(250); }}'
                   f"void run(void) {{ {name}(); }}")
-    path = collect(sonde.folder / "plugins.er", mixed_work(), "plugins", "./first.so", "./second.so")
+    path = collect(sonde.folder / "plugins.er", mixed_work(), "plugins", "./first.so",
+                   "./second.so")
     ours = sonde.folded(path)
     assert ours.share("first") >= 0.25 and ours.share("second") >= 0.25
 
