@@ -32,13 +32,15 @@ def untidy(text):
 def test_arguments_scripts_and_the_input_give_the_same(display, tmp_path):
     heap = experiment("heap")
     condition = '(FNAME("leak") SOME IN USTACK) && HSIZE > 100'
-    expected = display("-metrics", "i+heapleakcnt", "-filters", condition, "-functions", heap).stdout
+    expected = display("-metrics", "i+heapleakcnt", "-filters", condition, "-func", heap).stdout
     assert table(expected)["leak"] == ["6"]
-    script = f"# Large leaks\nMETRICS I+HeapLeakCnt\nfilt {condition}\nFunc # the table\nquit\nlines"
+    script = f"# Large leaks\nMETRICS I+HeapLeakCnt\nfilt {condition}\nFunc # table\nquit\nlines"
     (tmp_path / "my script é").write_bytes(untidy(script))
     done = display("-SCR", "my script é", heap)
     assert done.stdout == expected and "# Large leaks" in done.stderr
     assert display(heap, input=script).stdout == expected
+    (tmp_path / "returns").write_bytes(script.replace("\n", "\r").encode())
+    assert display("-script", "returns", heap).stdout == expected
 
 
 def test_a_terminal_gets_a_prompt_and_forgives_mistakes():
@@ -117,9 +119,10 @@ def test_a_group_is_summed_and_is_one_side_of_a_comparison(display, tmp_path):
     (tmp_path / "my group.erg").write_bytes(
         untidy("#analyzer experiment group\nfirst run.er\n# a comment\nsecond é.er").replace(
             b"  #analyzer", b"#analyzer"))
-    bytes_leaked = "-metrics", "i+heapleakbytes"
-    assert table(display(*bytes_leaked, "-func", "my group.erg").stdout)["leak"] == [str(2 * LEAKED)]
-    text = display(*bytes_leaked, "-compare", "delta", "-func", "my group.erg", "first run.er").stdout
+    leaks = "-metrics", "i+heapleakbytes"
+    text = display(*leaks, "-func", "my group.erg").stdout
+    assert table(text)["leak"] == [str(2 * LEAKED)]
+    text = display(*leaks, "-compare", "delta", "-func", "my group.erg", "first run.er").stdout
     assert table(text)["leak"] == [str(2 * LEAKED), str(-LEAKED)]
 
 
@@ -182,7 +185,8 @@ def test_a_recording_shows_what_its_program_did(sonde, display):
     recording, _ = sonde.record(work(), "200", "fork", flags=["--heap", "--io", "--locks"])
     rows = table(display("-metrics", "i.totalcpu:i+heapleakbytes:i+heapallocbytes:i+iowritebytes:"
                          "i.sync", "-functions", recording).stdout)
-    assert float(rows["<Total>"][0]) == pytest.approx(sonde.folded(recording).total / 1e9, abs=0.001)
+    seconds = sonde.folded(recording).total / 1e9
+    assert float(rows["<Total>"][0]) == pytest.approx(seconds, abs=0.001)
     assert float(rows["hot"][0]) == pytest.approx(0.6, rel=0.25)
     assert (rows["leak"][1], rows["churn"][2]) == (str(LEAKED), str(CHURNED))
     assert rows["move_bytes"][3] == str(WRITTEN) and float(rows["main"][4]) > 0.03
@@ -195,7 +199,8 @@ def test_a_recording_shows_what_its_program_did(sonde, display):
                    "-cpus -seconds -samples -calltree -gprof -lines -pcs -objects".split(),
                    recording).stdout
     assert "out.dat" in text and f"Write Bytes={WRITTEN}" in text
-    assert "cannot tell the HSIZE of each" in display("-filters", "HSIZE>9", recording, status=1).stderr
+    done = display("-filters", "HSIZE>9", recording, status=1)
+    assert "cannot tell the HSIZE of each" in done.stderr
 
 
 def test_instructions_per_cycle(display, tmp_path):
@@ -209,7 +214,7 @@ def test_instructions_per_cycle(display, tmp_path):
         + field(4, b"\x08\x01" + field(4, b"\x08\x01")) + field(5, b"\x08\x01\x10\x04")
         + b"".join(field(6, text) for text in strings))
     run("gzip", tmp_path / "counters.pb")
-    text = display("-metrics", "e+cycles:e+insts:e.IPC:e.CPI", "-functions", "counters.pb.gz").stdout
+    text = display("-metrics", "e+cycles:e+insts:e.IPC:e.CPI", "-func", "counters.pb.gz").stdout
     assert table(text)["work"] == ["40", "100", "2.500", "0.400"]
 
 

@@ -100,7 +100,7 @@ void Interpreter::run_file(const std::string& path, Place place) {
   if (text.find('\0') != text.npos) throw Error("{} is not text in UTF-8; save it as that", path);
   ++open_scripts_;
   std::size_t number = 0;
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : split(text, text.find('\n') == text.npos ? '\r' : '\n')) {
     if (!has_quit_) run_line(line, fmt::format("{}:{}", path, ++number), place);
   }
   --open_scripts_;

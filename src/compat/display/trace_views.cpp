@@ -72,6 +72,7 @@ class StatisticsPrinter {
     if (family == Family::kHeap) session.need_each_call();
     Scope& scope = session.scope();
     std::vector<Statistics*> of_series;
+    of_series.reserve(scope.series_count());
     for (std::size_t series = 0; series < scope.series_count(); ++series) {
       of_series.push_back(&by_measure_[scope.measure_of(series).name]);
     }
