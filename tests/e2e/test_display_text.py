@@ -193,6 +193,8 @@ def test_a_recording_shows_what_its_program_did(sonde, display):
 
     sizes = table(display("-metrics", "e+heapalloccnt", "-filters", 'FNAME("churn") IN USTACK',
                           "-datasize", recording).stdout)
+    # A clock sample that fell into churn has no size.
+    assert sizes.pop("<Unknown>", ["0"]) == ["0"]
     assert sizes == {"<Total>": ["1000"], "16 < n <=    64 Bytes": ["1000"]}
     assert len(table(display("-processes", recording).stdout)) == 3
     text = display(*"-header -overview -heapstat -leaks -iostat -ioactivity -iodetail -iocallstack "
@@ -203,19 +205,21 @@ def test_a_recording_shows_what_its_program_did(sonde, display):
     assert "cannot tell the HSIZE of each" in done.stderr
 
 
-def test_instructions_per_cycle(display, tmp_path):
+def test_counters_have_gprofngs_names_and_quotients(display, tmp_path):
     def field(number, body):
         return bytes([number << 3 | 2, len(body)]) + body
 
-    strings = [b"", b"cycles", b"instructions", b"count", b"work"]
+    strings = [b"", b"cycles", b"instructions", b"count", b"work", b"cache-misses"]
     (tmp_path / "counters.pb").write_bytes(
         field(1, b"\x08\x01\x10\x03") + field(1, b"\x08\x02\x10\x03")
-        + field(2, field(1, b"\x01") + field(2, bytes([40, 100])))
+        + field(1, b"\x08\x05\x10\x03")
+        + field(2, field(1, b"\x01") + field(2, bytes([40, 100, 7])))
         + field(4, b"\x08\x01" + field(4, b"\x08\x01")) + field(5, b"\x08\x01\x10\x04")
         + b"".join(field(6, text) for text in strings))
     run("gzip", tmp_path / "counters.pb")
-    text = display("-metrics", "e+cycles:e+insts:e.IPC:e.CPI", "-func", "counters.pb.gz").stdout
-    assert table(text)["work"] == ["40", "100", "2.500", "0.400"]
+    metrics = "e+cycles:e+insts:e+llm:e.IPC:e.CPI"
+    text = display("-metrics", metrics, "-functions", "counters.pb.gz").stdout
+    assert table(text)["work"] == ["40", "100", "7", "2.500", "0.400"]
 
 
 def test_names_stay_text(display, tmp_path):

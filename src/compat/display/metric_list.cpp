@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "compat/counter_names.h"
 #include "compat/display/words.h"
 
 namespace sonde::compat::display {
@@ -24,7 +25,8 @@ struct Item {
   bool names(const Measure& measure) const {
     if (name == "any" || name == "all") return measure.family != Family::kField;
     if (name == "hwc") return measure.family == Family::kCounter && !measure.is_quotient();
-    return name == lower_case(measure.name) || (!name.empty() && name == measure.metric);
+    return name == lower_case(measure.name) ||
+           (!name.empty() && counter_name(name) == measure.metric);
   }
 };
 
@@ -146,7 +148,7 @@ MetricList default_metrics(const std::vector<Measure>& measures, const std::stri
 
 void check_metric_names(std::string_view spec) {
   for (const std::string_view text : split(spec, ':')) {
-    if (!trim(text).empty() && !is_metric_name(parse_item(text).name)) {
+    if (!trim(text).empty() && !is_metric_name(counter_name(parse_item(text).name))) {
       throw Error("the metric '{}' is unknown; 'metric_list' names those of an experiment", text);
     }
   }
