@@ -43,7 +43,7 @@ def lines_with(pattern, text):
     ("clock short", "-compare on -metric_list -threads -processes -experiment_ids -csingle warm"),
     ("clock short", "-compare delta -threads -csingle warm -compare ratio -threads"),
     (" ".join(["clock"] * 10), "-metrics e.totalcpu:i%totalcpu -limit 1 -functions"),
-    ("heap", "-heapstat -threads -datasize -csingle leak"),
+    ("heap", "-heapstat -threads -datasize -duration -csingle leak"),
     ("heap", "-thread_select 2-3 -threads -thread_select all -threads"),
     ("heap all", "-metrics i+%heapallocbytes -compare delta -csingle leak -compare ratio -threads"),
     ("io", f"-iostat -metrics {IO_COUNTS} -limit 2 -ioactivity -iodetail"),
@@ -135,6 +135,7 @@ def test_instructions_have_the_same_figures(sonde):
 
 FILTERS = {
     "heap": [
+        "EVT_TIME>1000000", "TSTAMP_HI-TSTAMP_LO>1000000",
         "HSIZE>1000", "HLEAKED>0", "HTYPE==0", "THRID==2", "lwpid IN (2,3)", "-THRID+3==1",
         "THRID IN (2,3) && 1", "!THRID IN (2,3)", "!(THRID IN (2,3))", "THRID>1?HSIZE==100:0",
         "(2+3*4)==20", "1||0&&0", "1|2==2", "(1|2&0)==0", "(1<<2+1)==5", "-1<0", "1/0", "1%0==0",

@@ -46,9 +46,9 @@ const std::vector<PropertyName>& property_names() {
       {"EXPGRID", kGroup, "The number of the operand that named the experiment"},
       {"TSTAMP", kTime, "Nanoseconds from the start of the run"},
       {"TSTAMP_LO", kStartTime, "When the event began"},
-      {"TSTAMP_HI", kEndTime, "When it ended"},
-      {"EVT_TIME", kDuration, "How long it took, or how long a block was held"},
-      {"DURATION_CLASS", kDurationClass, "That, rounded up to a power of 10"},
+      {"TSTAMP_HI", kEndTime, "When it ended, or when a block was freed"},
+      {"EVT_TIME", kDuration, "How long it took; not for the heap"},
+      {"DURATION_CLASS", kDurationClass, "From its start to its end, rounded up to a power of 10"},
       {"SIZE_CLASS", kSizeClass, "The bytes allocated or moved, rounded up to a power of 4"},
       {"SAMPLE", kSample, "The number of the interval between two resource snapshots"},
       {"SAMPLE_MAP", kSample, "The same"},
@@ -81,6 +81,7 @@ bool Event::has(Property property) const {
   if (property >= kLock) return family == Family::kSync;
   if (property >= kHeapKind) return family == Family::kHeap;
   if (property >= kTicks && property <= kState) return family == Family::kClock;
+  if (property == kDuration) return family != Family::kHeap;
   return property != kSizeClass || family == Family::kHeap || family == Family::kIo;
 }
 
