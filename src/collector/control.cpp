@@ -30,7 +30,9 @@ void on_toggle_signal(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
 }
 
 void on_snapshot_signal(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
-  if (is_recording()) mark_for_snapshot(wire::kSignalMark.data());
+  if (!is_recording()) return;
+  mark(wire::kSignalMark);
+  wake_recorder();
 }
 
 void catch_signal(std::uint32_t signal, void (*handler)(int, siginfo_t*, void*)) {

@@ -1,7 +1,9 @@
 #include "import/gprofng/group.h"
 
-#include <strings.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -11,9 +13,9 @@ namespace sonde::import::gprofng {
 
 bool is_group(std::string_view start) {
   constexpr std::string_view kHeading = "#analyzer experiment group";
-  start = trim(without_byte_order_mark(start));
-  return start.size() >= kHeading.size() &&
-         strncasecmp(start.data(), kHeading.data(), kHeading.size()) == 0;
+  const std::string_view first = trim(without_byte_order_mark(start)).substr(0, kHeading.size());
+  return std::ranges::equal(first, kHeading, {},
+                            [](unsigned char letter) { return std::tolower(letter); });
 }
 
 std::vector<std::string> group_members(std::string_view text, const std::string& path) {

@@ -21,7 +21,7 @@ struct Header {
 
 // Returns false if the block is damaged or cut within a packet.
 template <typename Visit>
-bool split_block(std::string_view block, Visit visit) {
+bool split_block(std::string_view block, const Visit& visit) {
   for (std::size_t at = 0; at + sizeof(Header) <= block.size();) {
     Header header{};
     std::memcpy(&header, block.data() + at, sizeof header);

@@ -45,7 +45,7 @@ void Experiment::warn(const model::Warning& warning) const {
   if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
 }
 
-Process::Process(const Experiment& experiment, std::string folder, const Log& log)
+Process::Process(const Experiment& experiment, const std::string& folder, const Log& log)
     : Process(experiment, folder, log, read_map(folder)) {}
 
 Process::Process(const Experiment& experiment, std::string folder, const Log& log,

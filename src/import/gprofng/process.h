@@ -32,7 +32,7 @@ struct Event {
 class Process {
  public:
   // Adds the process to the profile.
-  Process(const Experiment& experiment, std::string folder, const Log& log);
+  Process(const Experiment& experiment, const std::string& folder, const Log& log);
 
   const Experiment& experiment() const { return experiment_; }
   model::Builder& builder() const { return experiment_.builder; }

@@ -73,7 +73,10 @@ class Writer {
     std::string body;
     for (std::size_t at = 0; at < own; ++at) append_unsigned(body, words[at], word_size_);
     words.erase(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(own));
-    if (!words.empty()) append_unsigned(body, add_stack(words), 8);
+    if (!words.empty()) {
+      append_unsigned(body, id + 1, 8);  // the id that the outer stack is about to get
+      add_stack(words);
+    }
     add_frame(id, id, !words.empty(), body);
     if (random_() % 2) return id;
     add_frame(++last_id_, id, true, "");
