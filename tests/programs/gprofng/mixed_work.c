@@ -14,6 +14,10 @@
 
 #define FRAME __attribute__((noipa, optimize("no-optimize-sibling-calls")))
 
+#ifndef STAGE_MS
+#define STAGE_MS 300
+#endif
+
 static void* volatile kept;
 pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
 
@@ -49,7 +53,7 @@ FRAME void traced(void) {
   pthread_mutex_lock(&gate);
   pthread_create(&thread, NULL, contend, NULL);
   churn();
-  compute(400);
+  compute(STAGE_MS + 100);
   usleep(200000);
   pthread_mutex_unlock(&gate);
   pthread_join(thread, NULL);
@@ -58,9 +62,9 @@ FRAME void traced(void) {
   save();
 }
 
-FRAME void in_parent(void) { compute(300); }
-FRAME void after_fork(void) { compute(300); }
-FRAME void after_exec(void) { compute(300); }
+FRAME void in_parent(void) { compute(STAGE_MS); }
+FRAME void after_fork(void) { compute(STAGE_MS); }
+FRAME void after_exec(void) { compute(STAGE_MS); }
 
 FRAME void family(char* self) {
   in_parent();
@@ -94,7 +98,7 @@ int main(int argc, char** argv) {
   if (!strcmp(argv[1], "plugins")) plugins(argv + 2);
   if (!strcmp(argv[1], "killed")) {
     leak(5000);
-    compute(400);
+    compute(STAGE_MS + 100);
     raise(SIGKILL);
   }
   return 0;
