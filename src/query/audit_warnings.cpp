@@ -82,8 +82,7 @@ std::optional<model::Warning> Audit::unexplained_time() const {
              "The warnings above say how to get them."}};
   }
   if (processes_ > 1 && *kernel_cpu_ns_ < kBriefProcessNs * static_cast<std::int64_t>(processes_)) {
-    return {{fmt::format("{}. The run had {}, mostly brief, and no sample sees the kernel end one.",
-                         figures, count_of(processes_, "process")),
+    return {{figures + ". Most processes were brief, and no sample sees the kernel end one.",
              "Read the rest as the cost of having so many."}};
   }
   return {{figures + ". The rest went where no sample could be taken: the start and end of threads "
