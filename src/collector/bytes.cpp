@@ -2,6 +2,7 @@
 // that a sample never enters a sanitizer's or the program's version.
 
 #include <cstddef>
+#include <cstdint>
 
 #include "collector/machine.h"
 
@@ -34,10 +35,19 @@ void* memchr(const void* bytes, int wanted, std::size_t size) {
   return nullptr;
 }
 
+// By whole aligned words, which never reach into another page. Each walk through a library that
+// can be unloaded measures its path.
 std::size_t strlen(const char* text) {
-  std::size_t size = 0;
-  while (text[size] != 0) ++size;
-  return size;
+  using Word [[gnu::may_alias]] = std::uintptr_t;
+  constexpr Word kOnes = UINTPTR_MAX / UINT8_MAX;
+  const auto has_zero = [](Word word) { return ((word - kOnes) & ~word & kOnes << 7) != 0; };
+  const char* at = text;
+  for (; reinterpret_cast<std::uintptr_t>(at) % sizeof(Word) != 0; ++at) {
+    if (*at == 0) return at - text;
+  }
+  while (!has_zero(*reinterpret_cast<const Word*>(at))) at += sizeof(Word);
+  while (*at != 0) ++at;
+  return at - text;
 }
 
 }  // extern "C"

@@ -43,6 +43,11 @@ struct Code {
   std::uint32_t size = 0;
   std::uint32_t module = 0;
   bool is_permanent = false;  // no other code will ever be at these addresses
+
+  bool has(std::uint64_t address, Frame frame) const {
+    const std::uint64_t offset = address - start;
+    return offset < size && frame == Frame::in_module(module, static_cast<std::uint32_t>(offset));
+  }
 };
 
 }  // namespace sonde::unwind

@@ -14,6 +14,11 @@ namespace sonde::unwind {
 // It must start in zeroed memory.
 class Shortcuts {
  public:
+  enum Quirk : std::uint8_t {
+    kFromFramePointer = 1,
+    kUnloadable = 2,  // it holds only if the module of its frame is still at its pc
+  };
+
   // It holds for its pc wherever it was found, so a wrong place or `caller` costs only time.
   struct Entry {
     std::uint64_t pc;  // 0 if the entry is empty
@@ -22,15 +27,14 @@ class Shortcuts {
     std::uint32_t offset;  // these are the parts of its Rule
     std::uint16_t gap;
     std::uint8_t frame_pointer_slot;
-    bool is_from_frame_pointer;
+    std::uint8_t quirks;
   };
 
   void clear() { __builtin_memset(entries_, 0, sizeof entries_); }
 
   const Entry& at(std::uint64_t sp) const { return entries_[index(sp)]; }
 
-  // The code at `pc` must never be unloaded.
-  void add(const Isa& isa, const Position& position, Frame frame, Rule rule) {
+  void add(const Isa& isa, const Position& position, Frame frame, Rule rule, bool is_permanent) {
     const bool is_from_fp = rule.kind() == Rule::kFromFramePointer;
     if (rule.kind() != Rule::kFromStackPointer && !is_from_fp) return;
     Entry& entry = entries_[index(position.sp)];
@@ -40,7 +44,7 @@ class Shortcuts {
     entry.offset = rule.offset(isa);
     entry.gap = rule.gap(isa);
     entry.frame_pointer_slot = rule.frame_pointer_slot();
-    entry.is_from_frame_pointer = is_from_fp;
+    entry.quirks = (is_from_fp ? kFromFramePointer : 0) | (is_permanent ? 0 : kUnloadable);
   }
 
  private:

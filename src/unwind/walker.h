@@ -48,7 +48,7 @@ class Walker {
     Outcome outcome = Outcome::kStepped;
     while (outcome == Outcome::kStepped) {
       const bool must_mend = kHasLink && std::exchange(is_stack_pointer_guessed_, false);
-      if (!kAllRegisters && shortcuts_ && !must_mend) take_shortcuts(at, tally);
+      if (!kAllRegisters && shortcuts_ && !must_mend) take_shortcuts(code, at, tally);
       if (at.pc - code.start >= code.size) code = find_code(at.pc);
       const auto offset = static_cast<std::uint32_t>(at.pc - code.start);
       Rule rule(Rule::kNoData);
@@ -65,7 +65,7 @@ class Walker {
           rule = learn_rule(at.pc, at.sp, tally.count, code.module, offset);
         }
         if (must_mend) mend_stack_pointer(rule, at);
-        if (shortcuts_ && code.is_permanent) shortcuts_->add(isa, at, trace_.last(tally), rule);
+        if (shortcuts_) shortcuts_->add(isa, at, trace_.last(tally), rule, code.is_permanent);
       }
 
       if (!kAllRegisters && rule.kind() == Rule::kFromStackPointer) [[likely]] {
@@ -89,15 +89,16 @@ class Walker {
     return outcome;
   }
 
-  // Stops before the first frame that is new or in any way unusual.
-  [[gnu::always_inline]] void take_shortcuts(Position& at, Trace::Tally& tally) {
+  // Stops before the first frame that is new or in any way unusual. `code` was found in this walk.
+  [[gnu::always_inline]] void take_shortcuts(const Code& code, Position& at, Trace::Tally& tally) {
     Trace& trace = trace_;
     Process& process = process_;
     const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);
     for (; entry->pc == at.pc && at.pc != 0 && tally.count < Trace::kInner; entry = entry->caller) {
       std::uint64_t anchor = at.sp + entry->offset;
-      if (entry->is_from_frame_pointer) [[unlikely]] {
-        anchor = at.fp + entry->offset;
+      if (entry->quirks != 0) [[unlikely]] {
+        if ((entry->quirks & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame)) return;
+        if (entry->quirks & Shortcuts::kFromFramePointer) anchor = at.fp + entry->offset;
         if (anchor <= at.sp) return;
       }
       if (!step_to(process, anchor, kHasLink ? entry->gap : 0, entry->frame_pointer_slot, at))

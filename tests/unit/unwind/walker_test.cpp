@@ -90,7 +90,8 @@ class MadeUpProcess {
     return found != memory.end();
   }
   bool find_code(std::uint64_t address, Code& code) {
-    code = {kCodeStart, static_cast<std::uint32_t>(functions_.size() * kFunctionSize), 1, true};
+    code = {kCodeStart, static_cast<std::uint32_t>(functions_.size() * kFunctionSize), module,
+            is_permanent};
     return address - code.start < code.size;
   }
   bool find_row(std::uint64_t address, dwarf::Row& row) {
@@ -106,6 +107,8 @@ class MadeUpProcess {
 
   Registers registers;
   std::map<std::uint64_t, std::uint64_t> memory;
+  std::uint32_t module = 1;
+  bool is_permanent = true;
 
  private:
   static constexpr std::uint8_t kWord = isa.word_size;
@@ -184,6 +187,20 @@ void finds_every_frame() {
 TEST(Walker, FindsEveryFrameOnX86_64) { EXPECT_TRUE(rc::check(finds_every_frame<kX86_64>)); }
 TEST(Walker, FindsEveryFrameOnX32) { EXPECT_TRUE(rc::check(finds_every_frame<kX86_64, 4>)); }
 TEST(Walker, FindsEveryFrameOnI386) { EXPECT_TRUE(rc::check(finds_every_frame<kI386>)); }
+
+TEST(Walker, NoticesAnotherModuleAtTheSameAddresses) {
+  EXPECT_TRUE(rc::check([] {
+    Scene<kX86_64> scene;
+    scene.process.is_permanent = false;
+    for (const std::uint32_t module : {1, 1, 2}) {
+      scene.process.module = module;
+      RC_ASSERT(scene.walk() == Outcome::kRoot);
+      for (std::size_t i = 0; i < scene.depth; ++i) {
+        RC_ASSERT(scene.trace->from_root(i).module() == module);
+      }
+    }
+  }));
+}
 
 TEST(Walker, MarksAWalkThatDamageEnded) {
   EXPECT_TRUE(rc::check([] {
