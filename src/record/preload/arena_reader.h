@@ -21,7 +21,7 @@ struct RawRecord {
   template <typename Record>
   bool copy_to(Record& record) const {
     if (bytes.size() < sizeof record) return false;
-    std::memcpy(&record, bytes.data(), sizeof record);
+    bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
     return true;
   }
 };
