@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <map>
 #include <memory>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "compat/counter_names.h"
 #include "compat/display/pattern.h"
 #include "compat/display/words.h"
 #include "compat/gprofng/argument_reader.h"
@@ -195,15 +195,9 @@ void RequestBuilder::finish() {
 }
 
 bool RequestBuilder::add_counter(const std::string& name, const std::string& rate) {
-  static const std::map<std::string, std::string> our_names = {
-      {"insts", "instructions"},  {"llm", "cache-misses"},  {"l3m", "cache-misses"},
-      {"dcm", "l1d-misses"},      {"dtlbm", "dtlb-misses"}, {"br_ins", "branches"},
-      {"br_msp", "branch-misses"}};
   if (name.find_first_of("~/") != std::string::npos)
     throw UsageError("sonde's counters take no attributes or registers; -h has '{}'", name);
-  const auto ours = our_names.find(name);
-  record::kernel::Counter counter =
-      record::kernel::parse_counter(ours == our_names.end() ? name : ours->second);
+  record::kernel::Counter counter = record::kernel::parse_counter(counter_name(name));
   if (const std::optional<std::int64_t> period = named_period(rate)) {
     counter_period_ns_ = *period;
   } else if (!rate.empty() && rate != "auto") {
