@@ -1,5 +1,6 @@
 #include "collector/sampler.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "collector/kernel.h"
@@ -84,16 +85,24 @@ std::uint64_t Sampler::thin_out(std::uint64_t time_ns) {
   return (state_.random & UINT32_MAX) * period >> 32 < time_ns ? period : 0;
 }
 
+void Sampler::walk(const ucontext_t& context, const StackBounds& bounds, std::uint64_t cpu_ns) {
+  const std::uint64_t start_ns = now();
+  unwind::Registers registers;
+  machine::load_registers(context, registers);
+  state_.last_slot = channel_.capture(registers, bounds);
+
+  const std::size_t frames = channel_.frames_walked();
+  std::uint64_t rest_ns = frames > kDeepStack ? frames * kRestPerFrameNs : 0;
+  // Signals queue up during a slow walk. If each began another, the program would never run again.
+  if (now() - start_ns > session.settings.period_ns / 2) {
+    rest_ns = std::max(rest_ns, 2 * (read_cpu_clock(kThreadCpu) - cpu_ns));
+  }
+  state_.next_walk_cpu_ns = cpu_ns + rest_ns;
+}
+
 void Sampler::record(wire::Sample sample, const ucontext_t& context, const StackBounds& bounds) {
   sample.cpu_ns = read_cpu_clock(kThreadCpu);
-  if (sample.cpu_ns >= state_.next_walk_cpu_ns) {
-    unwind::Registers registers;
-    machine::load_registers(context, registers);
-    state_.last_slot = channel_.capture(registers, bounds);
-    if (channel_.frames_walked() > kDeepStack) {
-      state_.next_walk_cpu_ns = sample.cpu_ns + channel_.frames_walked() * kRestPerFrameNs;
-    }
-  }
+  if (sample.cpu_ns >= state_.next_walk_cpu_ns) walk(context, bounds, sample.cpu_ns);
   sample.slot = state_.last_slot;
   sample.cpu = current_cpu();
   sample.is_tracing = is_tracing_.load(std::memory_order_relaxed);

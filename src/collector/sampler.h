@@ -46,6 +46,7 @@ class Sampler {
   };
 
   std::uint64_t thin_out(std::uint64_t time_ns);
+  void walk(const ucontext_t& context, const StackBounds& bounds, std::uint64_t cpu_ns);
   void record(wire::Sample sample, const ucontext_t& context, const StackBounds& bounds);
 
   State state_;
