@@ -46,7 +46,7 @@ def test_a_collector_needs_only_libc_and_replaces_only_its_functions(abi, folder
     # Another library's version of these could run in our signal handler.
     assert not {name for name in needed if name.startswith(("mem", "str"))}
     for name, versions in exported.items():
-        if not name.startswith(("_Zn", "_Zd", "collector_")):
+        if not name.startswith(("_Zn", "_Zd", "collector_", "__collector_")):
             assert versions <= of_libc[name] | {""}, name
 
 

@@ -59,8 +59,8 @@ def check(sonde, case, binary, alone, **options):
 
 
 def as_parameter(case):
-    # It counts its own ticks, and on a busy machine finds too few even without sonde.
-    marks = [pytest.mark.alone] if case.stem == "own_sigprof" else []
+    # These need their share of ticks, which a busy machine withholds even without sonde.
+    marks = [pytest.mark.alone] if case.stem in ("own_sigprof", "every_process") else []
     return pytest.param(case, id=case.stem, marks=marks)
 
 
