@@ -1,11 +1,14 @@
 """What tracing costs, beside heaptrack."""
 
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import PROGRAMS, SONDE, Cost, Figure, Word, build, mebibytes, median, run
+from harness import PROGRAMS, SONDE, Cost, Figure, Word, build, mebibytes, run
 
 ALLOCATIONS = 2_000_000
+ROUNDS = 5
+PAIRS = 15
 PYTHON: list[Word] = ["/usr/bin/python3", PROGRAMS / "interpreter.py"]
 MALLOC = {"PYTHONMALLOC": "malloc"}
 
@@ -15,10 +18,13 @@ def record(work: Path, option: str, *command: Word) -> Cost:
                *command, env=MALLOC)
 
 
-def exact_heap(work: Path, name: str, command: list[Word], times: int) -> Iterator[Figure]:
-    alone = median(times, lambda: run(*command, env=MALLOC).seconds)
-    ours = median(times, lambda: record(work, "--heap", *command).seconds) - alone
-    theirs = run("heaptrack", "-o", work / "peer", *command, env=MALLOC).seconds - alone
+def exact_heap(work: Path, name: str, command: list[Word]) -> Iterator[Figure]:
+    # In turns, since the machine's speed drifts.
+    rounds = [(run(*command, env=MALLOC), record(work, "--heap", *command),
+               run("heaptrack", "-o", work / "peer", *command, env=MALLOC)) for _ in range(ROUNDS)]
+    alone, ours, theirs = (statistics.median(cost.seconds for cost in costs)
+                           for costs in zip(*rounds))
+    ours, theirs = ours - alone, theirs - alone
     yield Figure(f"--heap, time added to {name} ({alone:.2f} s alone)", f"{ours:.2f} s",
                  f"heaptrack {theirs:.2f} s", "a third", ours <= theirs / 3)
 
@@ -45,11 +51,17 @@ def memory(work: Path, storm: Path) -> Iterator[Figure]:
 def sampled_heap(work: Path) -> Figure:
     # By the program's own clock, since naming the code afterwards does not grow with the run.
     script = f"import runpy, time; runpy.run_path({str(PYTHON[1])!r}); print(time.process_time())"
-    command: list[Word] = [PYTHON[0], "-c", script]
-    pairs = [(run(*command, env=MALLOC), record(work, "--heap-sample", *command)) for _ in range(5)]
-    alone, ours = (min(float(cost.output.split()[-1]) for cost in costs) for costs in zip(*pairs))
-    return Figure("--heap-sample, CPU time added to Python", f"{ours / alone - 1:.1%}", "",
-                  "under 5%", ours < 1.05 * alone)
+    command: list[Word] = [PYTHON[0], "-c", script, 10]
+
+    def ratio() -> float:
+        alone, ours = (float(cost.output.split()[-1]) for cost in
+                       (run(*command, env=MALLOC), record(work, "--heap-sample", *command)))
+        return ours / alone
+
+    low, middle, high = statistics.quantiles(ratio() - 1 for _ in range(PAIRS))
+    return Figure("--heap-sample, CPU time added to Python",
+                  f"{middle:.1%} (quartiles {low:.1%} and {high:.1%})", "", "under 5%",
+                  middle < 0.05)
 
 
 def free_locks(work: Path) -> Iterator[Figure]:
@@ -65,9 +77,9 @@ def free_locks(work: Path) -> Iterator[Figure]:
 def measure(work: Path) -> Iterator[Figure]:
     storm = build(PROGRAMS / "alloc_storm.c", work / "alloc_storm")
     threads = build(PROGRAMS / "tracing/alloc_threads.c", work / "alloc_threads")
-    yield from exact_heap(work, "alloc_storm", [storm, ALLOCATIONS], 3)
-    yield from exact_heap(work, "alloc_storm in 4 threads", [threads, ALLOCATIONS, 4], 3)
-    yield from exact_heap(work, "Python", [*PYTHON, 5], 1)
+    yield from exact_heap(work, "alloc_storm", [storm, ALLOCATIONS])
+    yield from exact_heap(work, "alloc_storm in 4 threads", [threads, ALLOCATIONS, 4])
+    yield from exact_heap(work, "Python", [*PYTHON, 5])
     yield from memory(work, storm)
     yield sampled_heap(work)
     yield from free_locks(work)
