@@ -35,10 +35,20 @@ class OwnProcess {
     const auto at = static_cast<std::uintptr_t>(address);
     if (at - safe_start_ >= safe_size_ && !probe(at)) [[unlikely]]
       return false;
-    std::make_unsigned_t<machine::Word> value = 0;
-    __builtin_memcpy(&value, reinterpret_cast<const void*>(at), sizeof value);
-    word = value;
+    word = read_unchecked(at);
     return true;
+  }
+
+  std::uint64_t readable_end(std::uint64_t address) const {
+    const bool is_safe = address - safe_start_ < safe_size_;
+    return is_safe ? std::uint64_t{safe_start_} + safe_size_ - 1 + sizeof(machine::Word) : 0;
+  }
+
+  static std::uint64_t read_unchecked(std::uint64_t address) {
+    std::make_unsigned_t<machine::Word> value = 0;
+    __builtin_memcpy(&value, reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address)),
+                     sizeof value);
+    return value;
   }
 
   bool find_code(std::uint64_t address, unwind::Code& code) {

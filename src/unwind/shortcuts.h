@@ -14,9 +14,10 @@ namespace sonde::unwind {
 // It must start in zeroed memory.
 class Shortcuts {
  public:
-  enum Quirk : std::uint8_t {
+  enum Trait : std::uint8_t {
     kFromFramePointer = 1,
     kUnloadable = 2,  // it holds only if the module of its frame is still at its pc
+    kPlain = 4,       // neither of those, and all that it saved lies above its stack pointer
   };
 
   // It holds for its pc wherever it was found, so a wrong place or `caller` costs only time.
@@ -27,7 +28,7 @@ class Shortcuts {
     std::uint32_t offset;  // these are the parts of its Rule
     std::uint16_t gap;
     std::uint8_t frame_pointer_slot;
-    std::uint8_t quirks;
+    std::uint8_t traits;
   };
 
   void clear() { __builtin_memset(entries_, 0, sizeof entries_); }
@@ -44,7 +45,9 @@ class Shortcuts {
     entry.offset = rule.offset(isa);
     entry.gap = rule.gap(isa);
     entry.frame_pointer_slot = rule.frame_pointer_slot();
-    entry.quirks = (is_from_fp ? kFromFramePointer : 0) | (is_permanent ? 0 : kUnloadable);
+    entry.traits = (is_from_fp ? kFromFramePointer : 0) | (is_permanent ? 0 : kUnloadable);
+    const unsigned lowest_slot = entry.frame_pointer_slot != 0 ? entry.frame_pointer_slot : 1;
+    if (entry.traits == 0 && entry.offset >= lowest_slot * isa.word_size) entry.traits = kPlain;
   }
 
  private:

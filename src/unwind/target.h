@@ -15,6 +15,14 @@ concept FindsRowsBySite = requires(T& target, const dwarf::Site& site, dwarf::Ro
   { target.find_row(site, row) } -> std::same_as<bool>;
 };
 
+// For a target whose stack is the walker's own memory.
+template <typename T>
+concept ReadsOwnStack = requires(const T& target, std::uint64_t address) {
+  // How far memory can certainly be read from this address on. Zero if that is not known.
+  { target.readable_end(address) } -> std::same_as<std::uint64_t>;
+  { T::read_unchecked(address) } -> std::same_as<std::uint64_t>;
+};
+
 // The process whose stack is walked.
 template <typename T>
 concept Target =

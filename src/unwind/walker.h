@@ -94,17 +94,45 @@ class Walker {
     Trace& trace = trace_;
     Process& process = process_;
     const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);
-    for (; entry->pc == at.pc && at.pc != 0 && tally.count < Trace::kInner; entry = entry->caller) {
-      std::uint64_t anchor = at.sp + entry->offset;
-      if (entry->quirks != 0) [[unlikely]] {
-        if ((entry->quirks & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame)) return;
-        if (entry->quirks & Shortcuts::kFromFramePointer) anchor = at.fp + entry->offset;
-        if (anchor <= at.sp) return;
+    for (;; entry = entry->caller) {
+      if constexpr (ReadsOwnStack<Process>) {
+        if (entry->traits == Shortcuts::kPlain) entry = take_plain_shortcuts(entry, at, tally);
       }
+      if (entry->pc != at.pc || at.pc == 0 || tally.count >= Trace::kInner) return;
+      if ((entry->traits & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame)) return;
+      const bool is_from_fp = (entry->traits & Shortcuts::kFromFramePointer) != 0;
+      const std::uint64_t anchor = (is_from_fp ? at.fp : at.sp) + entry->offset;
+      if (is_from_fp && anchor <= at.sp) return;
       if (!step_to(process, anchor, kHasLink ? entry->gap : 0, entry->frame_pointer_slot, at))
         return;
       trace.push_inner(tally, entry->frame);
     }
+  }
+
+  // Most frames pass through here. One comparison covers all reads of a frame, and only the last
+  // frame pointer that was saved is read. Returns the entry that it stopped at.
+  [[gnu::always_inline]] const Shortcuts::Entry* take_plain_shortcuts(const Shortcuts::Entry* entry,
+                                                                      Position& at,
+                                                                      Trace::Tally& tally) {
+    Trace& trace = trace_;
+    const std::uint64_t end = process_.readable_end(at.sp);
+    std::uint64_t pc = at.pc;
+    std::uint64_t sp = at.sp;
+    std::uint64_t saved_fp_at = 0;
+    for (; entry->pc == pc && entry->traits == Shortcuts::kPlain && tally.count < Trace::kInner;
+         entry = entry->caller) {
+      const std::uint64_t anchor = sp + entry->offset;
+      if (anchor > end) break;
+      const std::uint64_t slot = entry->frame_pointer_slot;
+      saved_fp_at = slot != 0 ? anchor - slot * isa.word_size : saved_fp_at;
+      std::uint64_t return_address = Process::read_unchecked(anchor - isa.word_size);
+      if constexpr (kHasLink) return_address = aarch64::strip_signature(return_address);
+      pc = isa.wrap(return_address - 1);
+      sp = anchor + (kHasLink ? entry->gap : 0);
+      trace.push_inner(tally, entry->frame);
+    }
+    at = {pc, sp, saved_fp_at != 0 ? Process::read_unchecked(saved_fp_at) : at.fp};
+    return entry;
   }
 
   // Empty if the address is in no module.
