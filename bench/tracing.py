@@ -68,8 +68,10 @@ def free_locks(work: Path) -> Iterator[Figure]:
     loop = build(PROGRAMS / "tracing/lock_loop.c", work / "lock_loop")
     cases: dict[str, list[Word]] = {"one thread": [], "threads": ["threaded"]}
     for name, arguments in cases.items():
-        alone = float(run(loop, *arguments).output)
-        ours = float(record(work, "--locks", loop, *arguments).output)
+        rounds = [(run(loop, *arguments), record(work, "--locks", loop, *arguments))
+                  for _ in range(PAIRS)]
+        alone, ours = (statistics.median(float(cost.output) for cost in costs)
+                       for costs in zip(*rounds))
         yield Figure(f"--locks, free mutex with {name} ({alone:.1f} ns alone)",
                      f"{ours / alone:.2f} times", "", "1.5 times", ours <= 1.5 * alone)
 
