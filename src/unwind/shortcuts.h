@@ -17,7 +17,8 @@ class Shortcuts {
   enum Trait : std::uint8_t {
     kFromFramePointer = 1,
     kUnloadable = 2,  // it holds only if the module of its frame is still at its pc
-    kPlain = 4,       // neither of those, and all that it saved lies above its stack pointer
+    kRoot = 4,
+    kPlain = 8,  // none of those, and all that it saved lies above its stack pointer
   };
 
   // It holds for its pc wherever it was found, so a wrong place or `caller` costs only time.
@@ -31,32 +32,56 @@ class Shortcuts {
     std::uint8_t traits;
   };
 
-  void clear() { __builtin_memset(entries_, 0, sizeof entries_); }
+  void clear() {
+    __builtin_memset(by_place_, 0, sizeof by_place_);
+    __builtin_memset(by_pc_, 0, sizeof by_pc_);
+  }
 
-  const Entry& at(std::uint64_t sp) const { return entries_[index(sp)]; }
+  const Entry& at(std::uint64_t sp) const { return by_place_[place_of(sp)]; }
+
+  // Brings an entry that was found elsewhere, or pushed out, to this place. Null if there is none.
+  const Entry* recall(const Position& position) {
+    const Entry& known = by_pc_[hash_of(position.pc)];
+    return known.pc == position.pc ? &put(known, position) : nullptr;
+  }
 
   void add(const Isa& isa, const Position& position, Frame frame, Rule rule, bool is_permanent) {
     const bool is_from_fp = rule.kind() == Rule::kFromFramePointer;
-    if (rule.kind() != Rule::kFromStackPointer && !is_from_fp) return;
-    Entry& entry = entries_[index(position.sp)];
-    entry.pc = position.pc;
-    entry.frame = frame;
-    entry.caller = &at((is_from_fp ? position.fp : position.sp) + rule.offset(isa) + rule.gap(isa));
+    const bool is_root = rule.kind() == Rule::kRoot;
+    if (rule.kind() != Rule::kFromStackPointer && !is_from_fp && !is_root) return;
+    Entry entry = {.pc = position.pc, .frame = frame};
     entry.offset = rule.offset(isa);
     entry.gap = rule.gap(isa);
     entry.frame_pointer_slot = rule.frame_pointer_slot();
-    entry.traits = (is_from_fp ? kFromFramePointer : 0) | (is_permanent ? 0 : kUnloadable);
+    entry.traits = (is_from_fp ? kFromFramePointer : 0) | (is_permanent ? 0 : kUnloadable) |
+                   (is_root ? kRoot : 0);
     const unsigned lowest_slot = entry.frame_pointer_slot != 0 ? entry.frame_pointer_slot : 1;
     if (entry.traits == 0 && entry.offset >= lowest_slot * isa.word_size) entry.traits = kPlain;
+    by_pc_[hash_of(position.pc)] = entry;
+    put(entry, position);
   }
 
  private:
-  static constexpr std::uint64_t kSize = 512;
+  static constexpr std::uint64_t kPlaces = 512;
   static constexpr std::uint64_t kFrameAlignment = 16;
+  static constexpr unsigned kPcBits = 10;
 
-  static std::uint64_t index(std::uint64_t sp) { return sp / kFrameAlignment % kSize; }
+  static std::uint64_t place_of(std::uint64_t sp) { return sp / kFrameAlignment % kPlaces; }
+  static std::uint32_t hash_of(std::uint64_t pc) {
+    constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;
+    return static_cast<std::uint32_t>(pc) * kGoldenRatio >> (32 - kPcBits);
+  }
 
-  Entry entries_[kSize];
+  const Entry& put(const Entry& entry, const Position& position) {
+    const std::uint64_t base = entry.traits & kFromFramePointer ? position.fp : position.sp;
+    Entry& place = by_place_[place_of(position.sp)];
+    place = entry;
+    place.caller = &at(base + entry.offset + entry.gap);
+    return place;
+  }
+
+  Entry by_place_[kPlaces];
+  Entry by_pc_[1 << kPcBits];
 };
 
 }  // namespace sonde::unwind

@@ -48,7 +48,10 @@ class Walker {
     Outcome outcome = Outcome::kStepped;
     while (outcome == Outcome::kStepped) {
       const bool must_mend = kHasLink && std::exchange(is_stack_pointer_guessed_, false);
-      if (!kAllRegisters && shortcuts_ && !must_mend) take_shortcuts(code, at, tally);
+      if (!kAllRegisters && shortcuts_ && !must_mend && take_shortcuts(code, at, tally)) {
+        outcome = Outcome::kRoot;
+        break;
+      }
       if (at.pc - code.start >= code.size) code = find_code(at.pc);
       const auto offset = static_cast<std::uint32_t>(at.pc - code.start);
       Rule rule(Rule::kNoData);
@@ -89,22 +92,28 @@ class Walker {
     return outcome;
   }
 
-  // Stops before the first frame that is new or in any way unusual. `code` was found in this walk.
-  [[gnu::always_inline]] void take_shortcuts(const Code& code, Position& at, Trace::Tally& tally) {
+  // Stops before the first frame that is new or in any way unusual; true if it reached the root.
+  // `code` was found in this walk.
+  [[gnu::always_inline]] bool take_shortcuts(const Code& code, Position& at, Trace::Tally& tally) {
     Trace& trace = trace_;
     Process& process = process_;
-    const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);
-    for (;; entry = entry->caller) {
+    for (const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);; entry = entry->caller) {
       if constexpr (ReadsOwnStack<Process>) {
         if (entry->traits == Shortcuts::kPlain) entry = take_plain_shortcuts(entry, at, tally);
       }
-      if (entry->pc != at.pc || at.pc == 0 || tally.count >= Trace::kInner) return;
-      if ((entry->traits & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame)) return;
+      if (at.pc == 0 || tally.count >= Trace::kInner) return false;
+      if (entry->pc != at.pc) entry = shortcuts_->recall(at);
+      if (!entry) return false;
+      if ((entry->traits & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame)) return false;
+      if (entry->traits & Shortcuts::kRoot) {
+        trace.push_inner(tally, entry->frame);
+        return true;
+      }
       const bool is_from_fp = (entry->traits & Shortcuts::kFromFramePointer) != 0;
       const std::uint64_t anchor = (is_from_fp ? at.fp : at.sp) + entry->offset;
-      if (is_from_fp && anchor <= at.sp) return;
+      if (is_from_fp && anchor <= at.sp) return false;
       if (!step_to(process, anchor, kHasLink ? entry->gap : 0, entry->frame_pointer_slot, at))
-        return;
+        return false;
       trace.push_inner(tally, entry->frame);
     }
   }
