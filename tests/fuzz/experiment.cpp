@@ -15,9 +15,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "query/audit.h"
-#include "query/call_tree.h"
-#include "query/metrics.h"
+#include "queries.h"
 
 namespace {
 
@@ -71,9 +69,6 @@ std::optional<model::Profile> read(std::string_view bytes) try {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::optional<model::Profile> profile = read({reinterpret_cast<const char*>(data), size});
-  if (!profile) return 0;
-  model::validate(*profile);
-  query::audit_of(*profile).warnings();
-  query::call_tree(*profile, query::stack_tree(*profile, query::default_metric(*profile).name));
+  if (profile) validate_and_query(*profile);
   return 0;
 }

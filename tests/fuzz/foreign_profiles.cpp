@@ -7,10 +7,7 @@
 #include "base/error.h"
 #include "import/folded.h"
 #include "import/pprof.h"
-#include "query/audit.h"
-#include "query/call_tree.h"
-#include "query/costs.h"
-#include "query/metrics.h"
+#include "queries.h"
 
 namespace {
 
@@ -28,11 +25,6 @@ std::optional<model::Profile> read(std::string_view bytes) try {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::optional<model::Profile> profile = read({reinterpret_cast<const char*>(data), size});
-  if (!profile) return 0;
-  model::validate(*profile);
-  query::audit_of(*profile).warnings();
-  const query::StackTree tree = query::stack_tree(*profile, query::default_metric(*profile).name);
-  query::call_costs(*profile, tree);
-  query::call_tree(*profile, tree);
+  if (profile) validate_and_query(*profile);
   return 0;
 }
