@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+import struct
 
 import pytest
 
@@ -76,6 +78,23 @@ def test_the_programs_own_rows_and_the_headings_are_the_same(sonde, kinds, comma
         for text in both(sonde, kinds, commands))
     assert ours == theirs
     assert any("main" in line for line in ours)
+
+
+@pytest.mark.parametrize("wait_ns", [750_400, 2_250_400, 2_750_900])
+def test_waits_round_as_in_gprofng(sonde, wait_ns):
+    shutil.copytree(experiment("all"), sonde.folder / "waits.er")
+    trace = sonde.folder / "waits.er/synctrace"
+    packets = bytearray(trace.read_bytes())
+    for head in re.finditer(rb"\x40\x00\x02\x00", bytes(packets)):
+        if head.start() % 64 == 0:
+            granted, = struct.unpack_from("<q", packets, head.start() + 32)
+            struct.pack_into("<q", packets, head.start() + 48, granted - wait_ns)
+    trace.write_bytes(packets)
+    for selection in ([], ["-filters", "1"]):
+        arguments = ["display", "text", *selection, "-metrics", "i.sync", "-functions", "waits.er"]
+        theirs = lines_with("<Total>", run("gprofng", *arguments, cwd=sonde.folder).stdout)
+        assert lines_with("<Total>", sonde(*arguments).stdout) == theirs
+        assert float(theirs[0].split()[0]) == pytest.approx(2 * wait_ns / 1e9, abs=0.0006)
 
 
 def test_sizes_are_the_same(sonde):

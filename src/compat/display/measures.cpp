@@ -21,6 +21,10 @@ Io io_of(const TracedCall& call) {
 
 std::int64_t count(const TracedCall& /*call*/) { return 1; }
 std::int64_t duration(const TracedCall& call) { return call.duration_ns; }
+std::int64_t whole_microseconds(const TracedCall& call) {
+  constexpr std::int64_t kMicrosecond = 1000;
+  return call.duration_ns / kMicrosecond * kMicrosecond;
+}
 std::int64_t bytes(const TracedCall& call) { return call.bytes; }
 std::int64_t leaked_bytes(const TracedCall& call) { return call.leaked_bytes; }
 std::int64_t leaks(const TracedCall& call) { return call.leaked_bytes > 0; }
@@ -34,7 +38,7 @@ std::vector<Measure> gprofng_measures() {
   using enum Family;
   using enum Io;
   return {
-      {"sync", "Sync Wait Time", "Sync Wait", kSync, true, "lock-wait", duration},
+      {"sync", "Sync Wait Time", "Sync Wait", kSync, true, "lock-wait", whole_microseconds},
       {"syncn", "Sync Wait Count", "", kSync, false, "lock-count", count},
       {"heapallocbytes", "Bytes Allocated", "", kHeap, false, "alloc-bytes", bytes},
       {"heapalloccnt", "Allocations", "", kHeap, false, "alloc-count", count},

@@ -169,7 +169,10 @@ void read_waits(Process& process) {
 
     WaitSums& sums = all.of(event, call.stack, call.resource);
     const bool is_idle = kind == ResourceKind::kCondition || kind == ResourceKind::kJoin;
-    add_checked(is_idle ? sums.idle_ns : sums.contention_ns, call.duration_ns);
+    // gprofng sums whole microseconds, and the totals should be the same.
+    constexpr std::int64_t kMicrosecond = 1000;
+    add_checked(is_idle ? sums.idle_ns : sums.contention_ns,
+                call.duration_ns / kMicrosecond * kMicrosecond);
     ++sums.count;
     if (process.experiment().input.each_call) builder.profile().calls.push_back(call);
   });
