@@ -97,6 +97,24 @@ def test_waits_round_as_in_gprofng(sonde, wait_ns):
         assert float(theirs[0].split()[0]) == pytest.approx(2 * wait_ns / 1e9, abs=0.0006)
 
 
+@pytest.mark.parametrize("asleep_ns", [-400, 0, 400, 40_000])
+def test_a_moment_asleep_shows_as_in_gprofng(sonde, asleep_ns):
+    shutil.copytree(experiment("short"), sonde.folder / "busy.er")
+    overview = sonde.folder / "busy.er/overview"
+    records = bytearray(overview.read_bytes())
+    seconds, nanoseconds = struct.unpack_from("<2q", records, 8)
+    for count, start in enumerate(range(0, len(records), 504)):
+        elapsed = count * (10**9 + asleep_ns)
+        now = seconds * 10**9 + nanoseconds + elapsed
+        struct.pack_into("<2q", records, start + 8, *divmod(now, 10**9))
+        # Elapsed, user and system time.
+        struct.pack_into("<6q", records, start + 56, *divmod(elapsed, 10**9), count, 0, 0, 0)
+    overview.write_bytes(records)
+    arguments = ["display", "text", "-statistics", "busy.er"]
+    theirs = lines_with("Sleep", run("gprofng", *arguments, cwd=sonde.folder).stdout)
+    assert lines_with("Sleep", sonde(*arguments).stdout) == theirs != []
+
+
 def test_sizes_are_the_same(sonde):
     # The column is as wide as the largest function, and the tools cut unnamed code differently.
     theirs, ours = ([line.split() for line in lines_with(OWN + "|Size", text)]

@@ -52,8 +52,10 @@ void print_times(Session& session, const Usage& usage) {
         format_fixed(used.time_ns == 0 ? 0 : static_cast<double>(threads_ns) / used.time_ns, 3));
   session.print("\n{:>50}:\n", "Process Times (sec.)");
   const auto state = [&](std::string_view label, std::int64_t time_ns) {
+    // Unlike a metric, a time below a microsecond does not count as zero here.
+    const std::string seconds = format_fixed(to_seconds(time_ns), 3);
     field(session, label,
-          fmt::format("{:>{}} ({:>5}%)", format_seconds(time_ns), format_seconds(threads_ns).size(),
+          fmt::format("{:>{}} ({:>5}%)", seconds, format_seconds(threads_ns).size(),
                       format_fixed(query::percent(time_ns, threads_ns), 1)));
   };
   state("User CPU", used.user_ns);
