@@ -106,6 +106,13 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return text;
 }
 
+std::string list_some(std::vector<std::string> names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  const std::size_t others = names.size() - most;
+  names.resize(most);
+  return join(names, ", ") + " and " + std::to_string(others) + " more";
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));

@@ -25,6 +25,8 @@ std::string_view end_within(std::string_view text, std::size_t width);
 // Keeps empty pieces, so there is always one more piece than there are separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+// "a, b, c and 2 more", when `most` is 3.
+std::string list_some(std::vector<std::string> names, std::size_t most);
 std::string_view trim(std::string_view text);
 // What follows the last slash.
 std::string_view base_name(std::string_view path);

@@ -71,14 +71,11 @@ void warn_of_foreign_code(const binary::Binary& binary, std::vector<std::string>
     if (!function.foreign_isa.empty())
       by_isa[function.foreign_isa].push_back(binary.label(function));
   }
-  for (auto& [isa, names] : by_isa) {
-    const std::size_t count = names.size();
-    names.resize(std::min(count, kMostNamesInWarning));
-    if (count > names.size()) names.push_back(fmt::format("and {} more", count - names.size()));
+  for (const auto& [isa, names] : by_isa) {
     warnings.push_back(fmt::format(
         "sonde does not read {0} code, so the calls made by these functions are missing: {1}. "
         "Build without {0} to see them.",
-        isa, join(names, ", ")));
+        isa, list_some(names, kMostNamesInWarning)));
   }
 }
 

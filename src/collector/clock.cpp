@@ -7,6 +7,7 @@
 #include <atomic>
 #include <string_view>
 
+#include "base/durations.h"
 #include "collector/elf_image.h"
 #include "collector/kernel.h"
 
@@ -20,7 +21,7 @@ constexpr std::uint64_t kHasHadThreads = UINT64_MAX;
 std::atomic<std::uint64_t> last_now;
 
 std::uint64_t nanoseconds(const timespec& time) {
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+  return static_cast<std::uint64_t>(time.tv_sec) * kSecond + time.tv_nsec;
 }
 
 template <typename Function>

@@ -2,6 +2,7 @@
 #include <map>
 #include <protozero/pbf_builder.hpp>
 
+#include "base/durations.h"
 #include "base/gzip.h"
 #include "base/string_table.h"
 #include "export/export.h"
@@ -157,14 +158,13 @@ class PprofWriter {
   }
 
   void write_run() {
-    constexpr std::int64_t kSecondNs = 1'000'000'000;
     const model::Run& run = *profile_.runs.begin();
     out_.add_int64(ProfileField::kTimeNanos, run.start_unix_ns);
     out_.add_int64(ProfileField::kDurationNanos,
                    std::ranges::max(profile_.runs, {}, &model::Run::duration_ns).duration_ns);
     const bool is_timed = metric_.unit == model::Unit::kNanoseconds && query::is_sampled(metric_);
     write_type(ProfileField::kPeriodType, metric_);
-    out_.add_int64(ProfileField::kPeriod, is_timed && run.rate_hz ? kSecondNs / run.rate_hz : 1);
+    out_.add_int64(ProfileField::kPeriod, is_timed && run.rate_hz ? kSecond / run.rate_hz : 1);
     if (!run.command.empty())
       out_.add_int64(ProfileField::kComment, strings_(join(run.command, " ")));
     out_.add_int64(ProfileField::kDefaultSampleType, strings_(metric_.name));

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <map>
+#include "base/durations.h"
 
 namespace sonde::gprof {
 namespace {
 
-constexpr std::int64_t kSecondNs = 1'000'000'000;
 // One clock, bin width and grid of histograms for all recordings, so that their files can be
 // summed.
 constexpr std::uint32_t kRateHz = 1000;
@@ -76,7 +76,7 @@ class Excerpter {
   }
 
   void add_time() {
-    constexpr std::int64_t kPeriodNs = kSecondNs / kRateHz;
+    constexpr std::int64_t kPeriodNs = kSecond / kRateHz;
     std::map<std::uint64_t, std::int64_t> times_ns;
     for_each_sample("cpu", [&](const model::Location& location, const model::Sample& sample) {
       times_ns[location.address] += sample.value;

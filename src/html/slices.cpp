@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/durations.h"
 #include "base/parallel.h"
 #include "query/metrics.h"
 #include "query/timeline.h"
@@ -10,7 +11,7 @@
 namespace sonde::html {
 namespace {
 
-constexpr std::int64_t kUsualSliceNs = 1'000'000;
+constexpr std::int64_t kUsualSliceNs = kMillisecond;
 // A short run gets shorter slices, so that there is one for each pixel.
 constexpr std::int64_t kFewestSlices = 2000;
 // So that a slice's number fits the viewer's 32-bit integers.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "gprof/program.h"
@@ -13,8 +14,6 @@
 
 namespace sonde::import {
 namespace {
-
-constexpr double kNanosecondsPerSecond = 1e9;
 
 class Converter {
  public:
@@ -124,7 +123,7 @@ class Converter {
     const bool is_time = data_.clock.unit == gmon::Clock().unit;
     const model::Metric metric =
         is_time ? model::Metric{"cpu", model::Unit::kNanoseconds} : model::Metric{data_.clock.unit};
-    const double value_per_sample = (is_time ? kNanosecondsPerSecond : 1) / data_.clock.rate;
+    const double value_per_sample = (is_time ? kSecond : 1.0) / data_.clock.rate;
     builder_.samples(metric);
 
     const std::vector<Bin> bins = sampled_bins();

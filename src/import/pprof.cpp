@@ -8,6 +8,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/gzip.h"
 #include "base/text.h"
@@ -21,7 +22,6 @@ namespace {
 constexpr std::size_t kLargestUnpacked = std::size_t{1} << 30;
 constexpr std::size_t kMostSampleTypes = 256;
 constexpr double kLargestTotal = 0x1p60;
-constexpr std::int64_t kSecondNs = 1'000'000'000;
 
 struct Scale {
   std::string_view name;
@@ -33,8 +33,8 @@ Scale scale_named(std::string_view unit) {
   using enum model::Unit;
   constexpr std::array<Scale, 6> kScales = {{{"nanoseconds", kNanoseconds, 1},
                                              {"microseconds", kNanoseconds, 1'000},
-                                             {"milliseconds", kNanoseconds, 1'000'000},
-                                             {"seconds", kNanoseconds, kSecondNs},
+                                             {"milliseconds", kNanoseconds, kMillisecond},
+                                             {"seconds", kNanoseconds, kSecond},
                                              {"bytes", kBytes, 1},
                                              {"kilobytes", kBytes, 1024}}};
   const auto found = std::ranges::find(kScales, unit, &Scale::name);
@@ -83,7 +83,7 @@ class Converter {
                    .duration_ns = static_cast<std::int64_t>(message_.duration_ns)};
     const Scale scale = scale_named(text(message_.period_type.unit));
     if (scale.unit == model::Unit::kNanoseconds && message_.period > 1) {
-      run.rate_hz = kSecondNs / scale.factor / message_.period;
+      run.rate_hz = kSecond / scale.factor / message_.period;
     }
     run_ = profile_.runs.add(run);
   }

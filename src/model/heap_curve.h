@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "model/trace.h"
 
 namespace sonde::model {
@@ -18,7 +19,7 @@ class HeapCurve {
     last_.time_ns = std::max(last_.time_ns, time_ns);
     last_.bytes = bytes;
     if (!is_open_) {
-      constexpr std::int64_t kShortestNs = 1'000'000;
+      constexpr std::int64_t kShortestNs = kMillisecond;
       constexpr std::int64_t kIntervalsInAge = 128;
       interval_end_ns_ = time_ns + std::max(kShortestNs, (time_ns - start_ns_) / kIntervalsInAge);
     }

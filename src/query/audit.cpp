@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "query/amount.h"
 #include "query/metrics.h"
 
 namespace sonde::query {
 namespace {
-
-constexpr std::int64_t kSecondNs = 1'000'000'000;
 
 // What the audit needs to know of a stack.
 struct Walk {
@@ -48,7 +47,7 @@ void Audit::add_runs(const model::Profile& profile) {
     if (facts.kernel_cpu_ns) {
       kernel_cpu_ns_ = kernel_cpu_ns_.value_or(0) + *facts.kernel_cpu_ns - facts.paused_cpu_ns;
     }
-    if (run.rate_hz) longest_period_ns_ = std::max(longest_period_ns_, kSecondNs / run.rate_hz);
+    if (run.rate_hz) longest_period_ns_ = std::max(longest_period_ns_, kSecond / run.rate_hz);
     lost_samples_ += facts.lost_samples;
     missed_processes_.insert(missed_processes_.end(), facts.missed_processes.begin(),
                              facts.missed_processes.end());

@@ -38,14 +38,11 @@ std::vector<model::Warning> describe_missed(const std::vector<model::MissedProce
         fmt::format("{} (pid {})", process.name, process.pid));
   }
   std::vector<model::Warning> warnings;
-  for (auto& [reason, names] : names_by_reason) {
+  for (const auto& [reason, names] : names_by_reason) {
     const std::size_t count = names.size();
-    names.resize(std::min(count, kMostNames));
-    const std::string more =
-        count > kMostNames ? fmt::format(" and {} more", count - kMostNames) : "";
     std::string why = reason.first;
     if (count > 1 && why.starts_with("It ")) why.replace(0, 2, "Each");
-    warnings.push_back({fmt::format("{}{} {} not profiled. {}", join(names, ", "), more,
+    warnings.push_back({fmt::format("{} {} not profiled. {}", list_some(names, kMostNames),
                                     count == 1 ? "was" : "were", why),
                         reason.second});
   }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include "base/durations.h"
 
 namespace sonde::query {
 
 std::int64_t shortest_slice_ns(const model::Profile& profile) {
-  constexpr std::int64_t kPeriodsNs = 5 * 1'000'000'000LL;
+  constexpr std::int64_t kPeriodsNs = 5 * kSecond;
   std::int64_t shortest = 1;
   for (const model::Run& run : profile.runs) {
     if (run.rate_hz != 0) shortest = std::max(shortest, kPeriodsNs / run.rate_hz);

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "inject/program.h"
 #include "record/clock.h"
@@ -56,7 +57,9 @@ std::string explain(const std::string& name, int error) {
   return errno_text(error);
 }
 
-std::int64_t to_ns(const timeval& time) { return time.tv_sec * kSecond + time.tv_usec * 1000; }
+std::int64_t to_ns(const timeval& time) {
+  return time.tv_sec * kSecond + time.tv_usec * kMicrosecond;
+}
 
 }  // namespace
 

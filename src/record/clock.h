@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
+#include "base/durations.h"
 
 namespace sonde::record {
-
-inline constexpr std::int64_t kMillisecond = 1'000'000;
-inline constexpr std::int64_t kSecond = 1000 * kMillisecond;
 
 inline std::int64_t to_ns(const timespec& time) { return time.tv_sec * kSecond + time.tv_nsec; }
 inline timespec to_timespec(std::int64_t ns) { return {ns / kSecond, ns % kSecond}; }

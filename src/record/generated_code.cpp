@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "record/clock.h"
 #include "record/perf_map.h"

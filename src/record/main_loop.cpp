@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "record/clock.h"
 #include "symbolize/sources.h"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "record/clock.h"
 
 namespace sonde::record {

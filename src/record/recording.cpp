@@ -13,17 +13,6 @@
 #include "record/job.h"
 
 namespace sonde::record {
-namespace {
-
-std::string list_some(std::vector<std::string> names) {
-  constexpr std::size_t kMostNames = 5;
-  const std::size_t count = names.size();
-  if (count <= kMostNames) return join(names, ", ");
-  names.resize(kMostNames);
-  return fmt::format("{} and {} more", join(names, ", "), count - kMostNames);
-}
-
-}  // namespace
 
 Recording::Recording(const Settings& settings)
     : start_ns_(monotonic_ns()), pauses_(settings), following_(settings) {
@@ -71,7 +60,8 @@ void Recording::warn(const model::Warning& warning) {
 void Recording::warn_of(model::ProcessId process, const model::Warning& pattern) {
   std::set<std::string>& programs = programs_by_warning_[pattern.cause + pattern.remedy];
   const auto filled_in = [&]() -> model::Warning {
-    const std::string names = list_some({programs.begin(), programs.end()});
+    constexpr std::size_t kMostNames = 5;
+    const std::string names = list_some({programs.begin(), programs.end()}, kMostNames);
     return {fmt::format(fmt::runtime(pattern.cause), names), pattern.remedy};
   };
   std::erase(run().audit.warnings, filled_in());

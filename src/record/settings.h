@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/durations.h"
 #include "record/kernel/counters.h"
 #include "wire/arena.h"
 
@@ -54,7 +55,7 @@ struct Settings {
   std::vector<std::string> notes;
 
   std::int64_t period_ns() const {
-    return exact_period_ns != 0 ? exact_period_ns : 1'000'000'000 / rate_hz;
+    return exact_period_ns != 0 ? exact_period_ns : kSecond / rate_hz;
   }
   int snapshot_signal() const { return snapshots ? snapshots->signal : 0; }
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "record/clock.h"
 #include "record/task_status.h"
 #include "wire/records.h"

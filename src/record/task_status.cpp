@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "record/clock.h"
 #include "record/procfs.h"

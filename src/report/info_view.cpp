@@ -1,6 +1,7 @@
 #include <array>
 #include <ctime>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "report/cost_rows.h"
 
@@ -8,8 +9,7 @@ namespace sonde::report {
 namespace {
 
 Cell utc_time(std::int64_t unix_ns) {
-  constexpr std::int64_t kSecondNs = 1'000'000'000;
-  const std::time_t seconds = unix_ns / kSecondNs;
+  const std::time_t seconds = unix_ns / kSecond;
   std::tm fields{};
   if (unix_ns == 0 || !gmtime_r(&seconds, &fields)) return {};
   std::array<char, sizeof "2000-01-01T00:00:00Z"> text{};

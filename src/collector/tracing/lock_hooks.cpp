@@ -7,6 +7,7 @@
 
 #include <initializer_list>
 
+#include "base/durations.h"
 #include "collector/tracing/call.h"
 #include "collector/tracing/definitions.h"
 #include "collector/tracing/replace.h"
@@ -54,8 +55,7 @@ int lock_c11_mutex(auto next, mtx_t* mutex, auto... deadline) {
 bool is_valid() { return true; }
 template <typename Time>
 bool is_valid(const Time* deadline) {
-  constexpr long kSecondNs = 1'000'000'000;
-  return deadline && deadline->tv_nsec >= 0 && deadline->tv_nsec < kSecondNs;
+  return deadline && deadline->tv_nsec >= 0 && deadline->tv_nsec < kSecond;
 }
 bool is_valid(clockid_t clock, const auto* deadline) {
   return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && is_valid(deadline);

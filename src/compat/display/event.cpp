@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "base/error.h"
 
 namespace sonde::compat::display {
@@ -120,7 +121,7 @@ std::uint64_t Event::value(Property property) const {
     case kTicks:
       return std::max<std::int64_t>(sample.value / period(), 1);
     case kTickPeriod:
-      return period() / kNanosecondsPerMicrosecond;
+      return period() / kMicrosecond;
     case kState:
       return kRunning;
     case kLeaf:
@@ -161,7 +162,7 @@ std::int64_t Event::end_time() const {
 std::int64_t Event::period() const {
   const model::Run& run = source.profile.runs[experiment->process->run];
   if (run.period_ns > 0) return run.period_ns;
-  return std::max<std::int64_t>(kNanosecondsPerSecond / std::max(run.rate_hz, 1U), 1);
+  return std::max<std::int64_t>(kSecond / std::max(run.rate_hz, 1U), 1);
 }
 
 std::uint64_t Event::size_class() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "query/metrics.h"
 
@@ -22,7 +23,6 @@ Io io_of(const TracedCall& call) {
 std::int64_t count(const TracedCall& /*call*/) { return 1; }
 std::int64_t duration(const TracedCall& call) { return call.duration_ns; }
 std::int64_t whole_microseconds(const TracedCall& call) {
-  constexpr std::int64_t kMicrosecond = 1000;
   return call.duration_ns / kMicrosecond * kMicrosecond;
 }
 std::int64_t bytes(const TracedCall& call) { return call.bytes; }

@@ -6,15 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "base/durations.h"
 #include "model/profile.h"
 
 namespace sonde::compat::display {
 
-inline constexpr std::int64_t kNanosecondsPerMicrosecond = 1000;
-inline constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
-
 inline double to_seconds(std::int64_t nanoseconds) {
-  return static_cast<double>(nanoseconds) / kNanosecondsPerSecond;
+  return static_cast<double>(nanoseconds) / kSecond;
 }
 
 // In the order in which gprofng lists them. A field is a fact of a function, such as its size.

@@ -4,6 +4,7 @@
 #include <array>
 #include <ctime>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "compat/display/rows.h"
 #include "compat/display/views.h"
@@ -30,7 +31,7 @@ std::string command_of(const Experiment& experiment) {
 
 std::string start_of(const Experiment& experiment) {
   const std::time_t start =
-      (run_of(experiment).start_unix_ns + experiment.process->start_ns) / kNanosecondsPerSecond;
+      (run_of(experiment).start_unix_ns + experiment.process->start_ns) / kSecond;
   std::tm local{};
   localtime_r(&start, &local);
   std::array<char, 64> text{};
@@ -94,10 +95,8 @@ void print_parameters(Session& session, const Experiment& experiment) {
   };
   session.print("Data collection parameters:\n");
   if (has("cpu") && (run.period_ns > 0 || run.rate_hz > 0)) {
-    const std::int64_t period =
-        run.period_ns > 0 ? run.period_ns : kNanosecondsPerSecond / run.rate_hz;
-    session.print("  Clock-profiling, interval = {} microsecs.\n",
-                  period / kNanosecondsPerMicrosecond);
+    const std::int64_t period = run.period_ns > 0 ? run.period_ns : kSecond / run.rate_hz;
+    session.print("  Clock-profiling, interval = {} microsecs.\n", period / kMicrosecond);
   }
   if (has("lock-wait")) {
     session.print("  Synchronization tracing, threshold = {} microsecs.\n",
@@ -150,7 +149,7 @@ void show_header(Session& session, const Words& words) {
     session.print(
         "\nExperiment started {0}\n\nExperiment Ended: {1}.{2:09}\n"
         "Data Collection Duration: {1}.{2:09}\n",
-        start_of(*experiment), duration / kNanosecondsPerSecond, duration % kNanosecondsPerSecond);
+        start_of(*experiment), duration / kSecond, duration % kSecond);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "query/amount.h"
 
@@ -47,7 +48,7 @@ std::string format_fixed(double value, int decimals) {
 }
 
 std::string format_seconds(std::int64_t nanoseconds) {
-  const bool is_nothing = std::abs(nanoseconds) < kNanosecondsPerMicrosecond;
+  const bool is_nothing = std::abs(nanoseconds) < kMicrosecond;
   return format_fixed(is_nothing ? 0 : to_seconds(nanoseconds), kTimeDecimals);
 }
 
@@ -56,8 +57,8 @@ std::int64_t Column::value_in(const Row& row, std::size_t index) const {
   const std::int64_t amount = part_of(row.costs[series + index], metric.flavor);
   if (!divisor) return amount;
   const double whole = part_of(row.costs[*divisor + index], metric.flavor);
-  const double largest = kNanosecondsPerSecond;  // so that its billionths fit
-  return whole == 0 ? 0 : std::min(amount / whole, largest) * kNanosecondsPerSecond;
+  const double largest = kSecond;  // so that its billionths fit
+  return whole == 0 ? 0 : std::min(amount / whole, largest) * kSecond;
 }
 
 std::string Column::value_text(const Row& row) const {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "compat/gprofng/argument_reader.h"
 #include "compat/gprofng/collect_options.h"
@@ -28,9 +29,7 @@ void print_settings(const CollectRequest& request, const std::string& path) {
   const auto row = [](std::string_view name, const std::string& value) {
     fmt::print("  {:<18}{}\n", name, printable(value));
   };
-  const auto milliseconds = [](double ns) {
-    return fmt::format("{} ms", ns / record::kMillisecond);
-  };
+  const auto milliseconds = [](double ns) { return fmt::format("{} ms", ns / kMillisecond); };
   std::vector<std::string> counters;
   counters.reserve(settings.counters.size());
   for (const record::kernel::Counter& counter : settings.counters)

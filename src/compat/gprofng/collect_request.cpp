@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "compat/counter_names.h"
@@ -17,10 +18,6 @@
 namespace sonde::compat::gprofng {
 namespace {
 
-using record::kMillisecond;
-using record::kSecond;
-
-constexpr std::int64_t kMicrosecond = 1000;
 constexpr std::int64_t kDefaultPeriod = 10007 * kMicrosecond;
 constexpr double kLargestNumber = 1e9;
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/durations.h"
 #include "import/gprofng/process.h"
 #include "import/gprofng/sums.h"
 #include "model/traced_metrics.h"
@@ -170,7 +171,6 @@ void read_waits(Process& process) {
     WaitSums& sums = all.of(event, call.stack, call.resource);
     const bool is_idle = kind == ResourceKind::kCondition || kind == ResourceKind::kJoin;
     // gprofng sums whole microseconds, and the totals should be the same.
-    constexpr std::int64_t kMicrosecond = 1000;
     add_checked(is_idle ? sums.idle_ns : sums.contention_ns,
                 call.duration_ns / kMicrosecond * kMicrosecond);
     ++sums.count;

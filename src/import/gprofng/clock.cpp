@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/bytes.h"
+#include "base/durations.h"
 #include "base/file.h"
 #include "import/gprofng/process.h"
 
@@ -33,9 +34,8 @@ class OverviewRecord {
       : bytes_(bytes), word_size_(word_size) {}
 
   std::int64_t time_ns(Time time) const {
-    constexpr std::int64_t kSecondNs = 1'000'000'000;
     const std::size_t seconds = std::size_t{2} * time;
-    return static_cast<std::uint32_t>(word(seconds)) * kSecondNs +
+    return static_cast<std::uint32_t>(word(seconds)) * kSecond +
            static_cast<std::uint32_t>(word(seconds + 1));
   }
   std::uint64_t count(Count count) const { return word(kTimeWords + count); }

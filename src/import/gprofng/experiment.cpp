@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -16,8 +17,6 @@ namespace sonde::import::gprofng {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::int64_t kSecondNs = 1'000'000'000;
 
 struct DataReader {
   std::string_view kind;
@@ -75,7 +74,7 @@ class ClockCheck {
     return {{fmt::format("gprofng's samples add up to {:.2f} s of CPU time, but its own resource "
                          "totals say {:.2f} s. Its timer lost ticks or threads, so the times are "
                          "wrong, and perhaps the shares too.",
-                         sampled_ns_ / kSecondNs, counted_ns_ / kSecondNs),
+                         sampled_ns_ / kSecond, counted_ns_ / kSecond),
              "Record again with 'sonde collect app'."}};
   }
 
@@ -91,7 +90,7 @@ class Reader {
       : founder_(read_log(input.path)),
         // The start is known to the second only.
         archive_(archive_folder(input.path),
-                 founder_.start_unix_ns + kSecondNs + founder_.last_event_ns, builder_),
+                 founder_.start_unix_ns + kSecond + founder_.last_event_ns, builder_),
         experiment_{input, builder_, archive_, founder_.start_monotonic_ns} {}
 
   model::Profile read() && {
@@ -113,7 +112,7 @@ class Reader {
                        .period_ns = founder_.period_ns});
     if (founder_.period_ns > 0) {
       run().clock = "CPU timers";
-      run().rate_hz = (kSecondNs + founder_.period_ns / 2) / founder_.period_ns;
+      run().rate_hz = (kSecond + founder_.period_ns / 2) / founder_.period_ns;
     }
     const std::string notes = experiment_.input.path + "/notes";
     if (std::error_code error; !fs::is_regular_file(notes, error)) return;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <pugixml.hpp>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -12,8 +13,6 @@ namespace sonde::import::gprofng {
 namespace {
 
 constexpr std::string_view kKnownVersions = "12.";
-constexpr std::int64_t kSecondNs = 1'000'000'000;
-constexpr std::int64_t kMicrosecondNs = 1'000;
 // Neither file has a single root.
 constexpr unsigned kParsing = pugi::parse_default | pugi::parse_fragment;
 
@@ -26,7 +25,7 @@ std::uint32_t leading_number(std::string_view text) {
 // From `12.000345678`, which always has nine decimals. A double would lose some.
 std::int64_t time_of(const pugi::xml_node& event) {
   const std::vector<std::string_view> parts = split(event.attribute("tstamp").value(), '.');
-  return leading_number(parts.front()) * kSecondNs +
+  return leading_number(parts.front()) * kSecond +
          (parts.size() > 1 ? leading_number(parts[1]) : 0);
 }
 
@@ -87,7 +86,7 @@ Field field_of(const pugi::xml_node& node) {
 void read_profile(const pugi::xml_node& node, Log& log) {
   keep_attributes(node, log);
   if (const pugi::xml_attribute period = node.attribute("ptimer"))
-    log.period_ns = period.as_uint() * kMicrosecondNs;
+    log.period_ns = period.as_uint() * kMicrosecond;
   const pugi::xml_node packet = node.child("profpckt");
   DataKind& data = log.data[node.attribute("name").value()];
   if (!packet) return;
@@ -100,7 +99,7 @@ void read_event(const pugi::xml_node& node, Log& log) {
   const std::string_view kind = node.attribute("kind").value();
   if (kind == "run") {
     log.start_monotonic_ns = time_of(node);
-    log.start_unix_ns = node.attribute("time").as_uint() * kSecondNs;
+    log.start_unix_ns = node.attribute("time").as_uint() * kSecond;
     return;
   }
   log.last_event_ns = std::max(log.last_event_ns, time_of(node));

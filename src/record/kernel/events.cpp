@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "base/durations.h"
 #include "record/clock.h"
 #include "record/kernel/perf_event.h"
 #include "record/kernel/registers.h"

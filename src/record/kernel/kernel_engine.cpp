@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "record/clock.h"
 #include "record/kernel/decoder.h"

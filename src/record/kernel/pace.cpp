@@ -4,6 +4,7 @@
 #include <random>
 #include <utility>
 
+#include "base/durations.h"
 #include "record/clock.h"
 
 namespace sonde::record::kernel {

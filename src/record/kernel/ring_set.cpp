@@ -8,6 +8,7 @@
 #include <bit>
 #include <cerrno>
 
+#include "base/durations.h"
 #include "record/clock.h"
 #include "record/kernel/perf_event.h"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "base/durations.h"
 #include "model/warnings.h"
 #include "record/clock.h"
 #include "record/task_status.h"

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "record/clock.h"
 #include "record/procfs.h"

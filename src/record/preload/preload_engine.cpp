@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "record/clock.h"

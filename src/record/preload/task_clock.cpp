@@ -11,6 +11,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/durations.h"
 #include "base/parallel.h"
 #include "record/clock.h"
 #include "record/procfs.h"

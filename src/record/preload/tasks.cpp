@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "record/clock.h"
 #include "record/procfs.h"

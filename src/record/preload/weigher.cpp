@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/durations.h"
 #include "record/clock.h"
 
 namespace sonde::record {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/durations.h"
 #include "record/clock.h"
 
 namespace sonde::record {

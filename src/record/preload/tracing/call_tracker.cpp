@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/durations.h"
 #include "model/traced_metrics.h"
 #include "record/clock.h"
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/durations.h"
 #include "record/clock.h"
 
 namespace sonde::record {

@@ -1,5 +1,6 @@
 #include "record/preload/tracing/tracing.h"
 
+#include "base/durations.h"
 #include "record/clock.h"
 #include "record/preload/tracing/call_tracker.h"
 #include "record/preload/tracing/heap_tracker.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "base/durations.h"
 #include "model/traced_metrics.h"
 #include "record/clock.h"
 #include "record/procfs.h"
