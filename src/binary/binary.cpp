@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <chrono>
 #include <mutex>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "binary/elf/elf_format.h"
 #include "binary/frame_reader.h"
 #include "binary/function_table.h"
@@ -19,8 +20,7 @@ namespace sonde::binary {
 namespace {
 
 std::int64_t modified_ns_of(const struct stat& status) {
-  const std::chrono::nanoseconds whole = std::chrono::seconds(status.st_mtim.tv_sec);
-  return whole.count() + status.st_mtim.tv_nsec;
+  return status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec;
 }
 
 }  // namespace
@@ -126,6 +126,12 @@ const Function* Binary::function_named(std::string_view symbol, const Function* 
   return state_->table().named(symbol, near);
 }
 
+const Function* Binary::warm_half_of(const Function& function) const {
+  const std::string_view warm = without_cold_suffix(function.symbol);
+  const Function* half = warm == function.symbol ? nullptr : function_named(warm, &function);
+  return half && without_cold_suffix(half->symbol) == half->symbol ? half : nullptr;
+}
+
 std::string Binary::label(const Function& function) const {
   if (function.symbol.empty()) return address_label(path(), function.address);
   return std::string(function.symbol);
@@ -154,7 +160,7 @@ void Binary::read_ahead(const std::function<bool()>& enough) const {
 }
 
 std::string address_label(std::string_view path, std::uint64_t address) {
-  return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), address);
+  return fmt::format("{}+{:#x}", base_name(path), address);
 }
 
 }  // namespace sonde::binary

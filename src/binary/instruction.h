@@ -63,6 +63,10 @@ struct Instruction {
   Effect effect;
 
   std::uint64_t end() const { return address + size; }
+  // Whether what follows it, past any delay slot, can be reached only from elsewhere.
+  bool is_barrier() const {
+    return (flow == Flow::kJump && !conditional) || flow == Flow::kReturn || flow == Flow::kTrap;
+  }
 };
 
 }  // namespace sonde::binary

@@ -1,6 +1,6 @@
 #include "binary/layout.h"
 
-#include <climits>
+#include "base/bytes.h"
 
 namespace sonde::binary {
 
@@ -28,12 +28,8 @@ std::string Target::name() const {
 
 std::uint64_t Target::read(std::string_view bytes, std::uint64_t offset, unsigned size) const {
   if (offset > bytes.size() || size > bytes.size() - offset) return 0;
-  std::uint64_t value = 0;
-  for (unsigned i = 0; i < size; ++i) {
-    const auto byte = static_cast<std::uint8_t>(bytes[offset + (big_endian ? i : size - 1 - i)]);
-    value = value << CHAR_BIT | byte;
-  }
-  return value;
+  return read_unsigned(bytes.substr(offset, size),
+                       big_endian ? std::endian::big : std::endian::little);
 }
 
 const Section* Layout::section_at(std::uint64_t address) const {

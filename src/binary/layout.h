@@ -63,7 +63,6 @@ struct Segment : AddressRange {
   std::uint64_t file_offset = 0;
   std::uint64_t file_size = 0;
   bool executable = false;
-  bool writable = false;
 };
 
 struct Layout {

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/words.h"
+
 namespace sonde::binary {
 namespace {
 
@@ -33,14 +35,11 @@ std::optional<std::string> unescape(std::string_view code) {
   for (const auto& [name, text] : kEscapes) {
     if (code == name) return text;
   }
-  unsigned point = 0;
-  if (!code.starts_with('u') ||
-      std::from_chars(code.begin() + 1, code.end(), point, kHex).ptr != code.end()) {
-    return std::nullopt;
-  }
+  const auto point =
+      code.starts_with('u') ? whole_number<unsigned>(code.substr(1), kHex) : std::nullopt;
   std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> bytes{};
   char* end = bytes.data();
-  if (!llvm::ConvertCodePointToUTF8(point, end)) return std::nullopt;
+  if (!point || !llvm::ConvertCodePointToUTF8(*point, end)) return std::nullopt;
   return std::string(bytes.data(), end);
 }
 

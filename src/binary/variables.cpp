@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-#include <algorithm>
-
 #include "binary/elf/debug_file.h"
 
 namespace sonde::binary {
@@ -22,7 +20,7 @@ std::vector<Variable> read_variables(const std::string& path) {
     if (symbol.defined && symbol.type == STT_OBJECT && symbol.size > 0)
       variables.push_back({symbol, std::string(symbol.name)});
   }
-  std::ranges::sort(variables, {}, &Variable::address);
+  sort_by_address(variables);
   return variables;
 }
 

@@ -15,12 +15,6 @@ using binary::Flow;
 using binary::Function;
 using binary::Instruction;
 
-const Function* warm_half_of(const binary::Binary& binary, const Function& function) {
-  const std::string_view warm = binary::without_cold_suffix(function.symbol);
-  const Function* half = warm == function.symbol ? nullptr : binary.function_named(warm, &function);
-  return half && binary::without_cold_suffix(half->symbol) == half->symbol ? half : nullptr;
-}
-
 // Follows a gap from one instruction to the next, to tell where a function ends.
 class Boundaries {
  public:
@@ -36,8 +30,7 @@ class Boundaries {
     if (std::exchange(in_delay_slot_, instruction.has_delay_slot)) return;
     if (instruction.flow == Flow::kPadding) return;
     const bool jumps = instruction.flow == Flow::kJump;
-    after_barrier_ = (jumps && !instruction.conditional) || instruction.flow == Flow::kReturn ||
-                     instruction.flow == Flow::kTrap;
+    after_barrier_ = instruction.is_barrier();
     has_frame_ |= is_prologue(instruction) && instruction.effect.reg != abi_.slot_base;
     has_switch_ |= jumps && !instruction.target && instruction.operand.base != abi_.entry;
     // Without a condition it may be a tail call, but those do not go to the very next blocks.
@@ -98,7 +91,7 @@ std::vector<Routine> list_routines(const binary::Binary& binary) {
   std::unordered_map<const Function*, std::vector<AddressRange>> cold_halves;
   for (const Function& function : binary.functions()) {
     if (function.kind == binary::FunctionKind::kStub || veneer_target(function.symbol)) continue;
-    if (const Function* warm = warm_half_of(binary, function)) {
+    if (const Function* warm = binary.warm_half_of(function)) {
       cold_halves[warm].push_back(function);
     } else {
       routines.push_back({&function, {function}});

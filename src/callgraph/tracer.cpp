@@ -12,11 +12,6 @@ using binary::Flow;
 using binary::Instruction;
 using Kind = Value::Kind;
 
-bool is_barrier(const Instruction& instruction) {
-  return (instruction.flow == Flow::kJump && !instruction.conditional) ||
-         instruction.flow == Flow::kReturn || instruction.flow == Flow::kTrap;
-}
-
 std::uint64_t return_address(const Instruction& call) {
   return call.end() + (call.has_delay_slot ? call.size : 0);
 }
@@ -79,7 +74,7 @@ void Tracer::find_orphans() {
     const Instruction& instruction = code_[index];
     if (instruction.flow == Flow::kPadding && !is_join_[index]) continue;
     if (after_barrier && !is_join_[index]) orphans_.push_back(index);
-    after_barrier = is_barrier(instruction);
+    after_barrier = instruction.is_barrier();
   }
 }
 
@@ -122,7 +117,7 @@ void Tracer::walk(std::size_t start) {
   for (std::size_t index = start;;) {
     const Instruction& instruction = code_[index];
     reached_[index] = true;
-    bool goes_on = !is_barrier(instruction);
+    bool goes_on = !instruction.is_barrier();
     if (instruction.flow == Flow::kJump) {
       goes_on = run_jump(index, state);
     } else if (instruction.flow == Flow::kCall) {
@@ -224,7 +219,7 @@ Destinations Tracer::destinations_of(std::size_t instruction) const {
   const auto found = outcomes_.find(instruction);
   if (found == outcomes_.end()) return {.unknown = true};
   const auto& [destination, may_be_shared, within_function] = found->second;
-  if (within_function) return {.within_function = true};
+  if (within_function) return {};
   std::vector<Value> known = machine_.members(destination);
   if (!may_be_shared && (destination.open || known.size() > 1)) known.clear();
   return {.unknown = destination.open || known.empty(), .known = std::move(known)};

@@ -13,11 +13,11 @@
 
 namespace sonde::callgraph {
 
-// Where a jump or call through a register or memory can go.
+// Where outside its function a jump or call through a register or memory can go: nowhere, for a
+// switch or a computed goto.
 struct Destinations {
-  bool within_function = false;  // a switch or a computed goto
-  bool unknown = false;          // a real pointer
-  std::vector<Value> known;      // constants and imports
+  bool unknown = false;      // a real pointer
+  std::vector<Value> known;  // constants and imports
 };
 
 // Follows constants along all paths of one function, through registers and stack slots.

@@ -133,10 +133,4 @@ std::vector<model::Warning> Program::warnings(const gmon::Data& data) const {
   return warnings;
 }
 
-const binary::Function* whole_of_cold_half(const binary::Binary& binary,
-                                           const binary::Function& function) {
-  const std::string_view whole = binary::without_cold_suffix(function.symbol);
-  return whole == function.symbol ? nullptr : binary.function_named(whole, &function);
-}
-
 }  // namespace sonde::gprof

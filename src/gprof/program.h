@@ -30,8 +30,4 @@ class Program {
   binary::Binary binary_;
 };
 
-// The function `f` if this is `f.cold`, which is entered by a jump and so has no calls; else null.
-const binary::Function* whole_of_cold_half(const binary::Binary& binary,
-                                           const binary::Function& function);
-
 }  // namespace sonde::gprof

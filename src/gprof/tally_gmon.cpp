@@ -94,7 +94,7 @@ class Tallier {
   void add_function(const binary::Function& function) {
     const bool is_generated = function.kind != binary::FunctionKind::kSymbol;
     const bool is_local = !is_generated && function.binding == binary::Binding::kLocal;
-    if (const binary::Function* whole = whole_of_cold_half(binary_, function)) {
+    if (const binary::Function* whole = binary_.warm_half_of(function)) {
       cold_spans_.emplace_back(spans_.size(), whole->address);
       spans_.push_back({function.address});
       return;

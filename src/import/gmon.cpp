@@ -58,7 +58,7 @@ class Converter {
   CountedFunctionId function_at(std::uint64_t address) const {
     const binary::Function* function = binary_.function_at(address);
     if (!function) return CountedFunctionId(binary_.functions().size());
-    if (const binary::Function* whole = gprof::whole_of_cold_half(binary_, *function)) {
+    if (const binary::Function* whole = binary_.warm_half_of(*function)) {
       function = whole;
     }
     return CountedFunctionId(function - binary_.functions().data());

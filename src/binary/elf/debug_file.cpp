@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "binary/debuginfod.h"
 #include "binary/search.h"
+#include "binary/string_at.h"
 
 namespace sonde::binary {
 namespace {
@@ -84,7 +85,7 @@ std::optional<DebugFile> find_by_link(const std::string& path, const ElfFile& fi
   constexpr unsigned kCrcSize = 4;
   const std::string_view link = file.bytes_of(".gnu_debuglink");
   if (link.size() <= kCrcSize) return std::nullopt;
-  const std::string_view name = link.substr(0, link.find('\0'));
+  const std::string_view name = string_at(link, 0);
   const std::uint64_t crc = file.target().read(link, link.size() - kCrcSize, kCrcSize);
 
   const std::string home = folder_of(path);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "binary/elf/elf_file.h"
+#include "binary/string_at.h"
 
 namespace sonde::binary {
 namespace {
@@ -13,12 +14,6 @@ namespace elf = llvm::ELF;
 template <typename Value>
 Value or_empty(llvm::Expected<Value> expected) {
   return llvm::expectedToOptional(std::move(expected)).value_or(Value());
-}
-
-std::string_view string_at(std::string_view table, std::uint64_t offset) {
-  if (offset >= table.size()) return {};
-  table.remove_prefix(offset);
-  return table.substr(0, table.find('\0'));
 }
 
 // `name@VERSION` is an old version and `name@@VERSION` the default one.
@@ -144,8 +139,7 @@ class TypedElfFile : public ElfFile {
       if (header.p_type == elf::PT_LOAD) {
         layout_.cut_short |= held.size() < header.p_filesz;
         layout_.segments.push_back({range, std::min<std::uint64_t>(header.p_offset, bytes_.size()),
-                                    held.size(), (header.p_flags & elf::PF_X) != 0,
-                                    (header.p_flags & elf::PF_W) != 0});
+                                    held.size(), (header.p_flags & elf::PF_X) != 0});
       }
     }
     if (sections_.empty()) make_sections_from_segments(bytes_, eh_frame_header);

@@ -2,6 +2,8 @@
 
 #include <llvm/Support/DataExtractor.h>
 
+#include "binary/string_at.h"
+
 namespace sonde::binary {
 namespace {
 
@@ -17,10 +19,6 @@ enum RecordField { kName = 1, kFrameSteps = 4, kFileSteps = 5, kLineSteps = 6, k
 constexpr std::uint64_t kFlagsOffset118 = 37;
 constexpr std::uint64_t kFlagsOffset120 = 41;
 enum Flag { kTopFrame = 1, kWritesStackPointer = 2 };
-
-std::string_view string_at(std::string_view table, std::uint64_t offset) {
-  return llvm::DataExtractor(table, true, 0).getCStrRef(&offset);
-}
 
 std::vector<GoFunction> read_functions(const GoTable& table) {
   const auto read = [&](std::uint64_t at) {

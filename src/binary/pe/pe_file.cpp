@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "binary/string_at.h"
 
 namespace sonde::binary {
 namespace {
@@ -20,8 +21,6 @@ Isa isa_of(std::uint16_t machine) {
   if (machine == coff::IMAGE_FILE_MACHINE_I386) return Isa::kI386;
   return machine == coff::IMAGE_FILE_MACHINE_ARM64 ? Isa::kAArch64 : Isa::kOther;
 }
-
-std::string_view up_to_zero(std::string_view bytes) { return bytes.substr(0, bytes.find('\0')); }
 
 std::string_view or_empty(llvm::Expected<llvm::StringRef> text) {
   return llvm::expectedToOptional(std::move(text)).value_or("");
@@ -76,8 +75,7 @@ void PeFile::read_sections() {
     if (range.size == 0 || range.end() < range.address) continue;
     layout_.cut_short |= size > bytes_.size() - start;
     layout_.sections.push_back({range, or_empty(reference.getName()), executable});
-    layout_.segments.push_back({range, start, std::min(size, bytes_.size() - start), executable,
-                                (header.Characteristics & coff::IMAGE_SCN_MEM_WRITE) != 0});
+    layout_.segments.push_back({range, start, std::min(size, bytes_.size() - start), executable});
   }
   sort_by_address(layout_.sections);
   sort_by_address(layout_.segments);
@@ -91,7 +89,7 @@ void PeFile::read_identity() {
     const auto& record = *reinterpret_cast<const Record*>(bytes.data());
     if (record.CVSignature != llvm::OMF::Signature::PDB70) continue;
     layout_.build_id = pe_build_id(record.Signature, record.Age);
-    pdb_path_ = up_to_zero(bytes.substr(sizeof record));
+    pdb_path_ = string_at(bytes, sizeof record);
   }
 }
 
@@ -108,7 +106,7 @@ std::uint64_t PeFile::number_at(std::uint64_t offset, unsigned size) const {
 
 std::string_view PeFile::text_at(std::uint64_t offset) const {
   constexpr std::size_t kLongestName = std::size_t{64} * 1024;
-  return up_to_zero(bytes_from(offset).substr(0, kLongestName));
+  return string_at(bytes_from(offset).substr(0, kLongestName), 0);
 }
 
 std::string_view PeFile::section_named(std::string_view name) const {
