@@ -8,6 +8,7 @@
 
 #include "base/durations.h"
 #include "record/clock.h"
+#include "symbolize/module_cache.h"
 #include "symbolize/sources.h"
 
 namespace sonde::record {

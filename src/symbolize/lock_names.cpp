@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 
 #include "base/error.h"
@@ -14,7 +13,7 @@ namespace {
 
 using Variables = std::vector<binary::Variable>;
 
-Variables sorted_variables(const ModuleFile& file) {
+Variables variables_of(const ModuleFile& file) {
   if (!file.binary || file.binary->was_overwritten()) return {};
   try {
     return binary::read_variables(file.binary->path());
@@ -25,12 +24,10 @@ Variables sorted_variables(const ModuleFile& file) {
 
 std::string name_at(std::uint64_t address, const Variables& variables,
                     const model::Module& module) {
-  const auto after = std::ranges::upper_bound(variables, address, {}, &binary::Variable::address);
-  if (after == variables.begin() || address - after[-1].address >= after[-1].size) {
-    return binary::address_label(module.path, address);
-  }
-  const std::string name = binary::demangle_in_full(after[-1].symbol);
-  const std::uint64_t offset = address - after[-1].address;
+  const binary::Variable* variable = binary::range_at(variables, address);
+  if (!variable) return binary::address_label(module.path, address);
+  const std::string name = binary::demangle_in_full(variable->symbol);
+  const std::uint64_t offset = address - variable->address;
   return offset == 0 ? name : fmt::format("{}+{:#x}", name, offset);
 }
 
@@ -42,7 +39,7 @@ void name_global_locks(model::Profile& profile, ModuleCache& files) {
     if (!lock.module || !lock.name.empty()) continue;
     const model::Module& module = profile.modules[lock.module];
     const auto [entry, is_new] = variables.try_emplace(lock.module);
-    if (is_new) entry->second = sorted_variables(files.get(module));
+    if (is_new) entry->second = variables_of(files.get(module));
     lock.name = name_at(lock.address, entry->second, module);
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "binary/debuginfod.h"
 #include "binary/search.h"
 
@@ -69,6 +70,25 @@ ModuleFile open_module(const model::Module& module) {
     if (auto fetched = path ? open_copy(module, *path) : nullptr) return {std::move(fetched)};
   }
   return file;
+}
+
+bool archive_binary(model::Module& module) {
+  const ModuleFile file = open_module(module);
+  if (file.binary) module.image = read_file(file.binary->path());
+  return file.binary != nullptr;
+}
+
+void archive_binaries(model::Profile& profile) {
+  std::vector<bool> has_code(profile.modules.size());
+  for (const model::Location& location : profile.locations)
+    has_code[location.module.index()] = true;
+  for (const model::ModuleId id : profile.modules.ids()) {
+    model::Module& module = profile.modules[id];
+    if (!has_code[id.index()] || module.kind != model::ModuleKind::kFile || !module.image.empty())
+      continue;
+    // The symbolizer has warned of a module that is missing or has changed.
+    archive_binary(module);
+  }
 }
 
 const ModuleFile& ModuleCache::get(const model::Module& module) {

@@ -6,8 +6,7 @@
 #include <optional>
 
 #include "binary/binary.h"
-#include "model/code.h"
-#include "model/run.h"
+#include "model/profile.h"
 
 namespace sonde::symbolize {
 
@@ -24,6 +23,11 @@ ModuleFile open_module(const model::Module& module);
 model::Warning changed_module_warning(const model::Module& module);
 // Whether open_module() could have given this warning.
 bool is_warning_of(const model::Module& module, const model::Warning& warning);
+
+// Copies the file that open_module() finds into the module's row. False if it finds none.
+bool archive_binary(model::Module& module);
+// The same for each module that has code in the profile.
+void archive_binaries(model::Profile& profile);
 
 // Opens each module once. Any thread may use it.
 class ModuleCache {

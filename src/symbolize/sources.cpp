@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <chrono>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/lines.h"
@@ -13,7 +13,6 @@
 #include "binary/checksum.h"
 #include "binary/debuginfod.h"
 #include "binary/search.h"
-#include "symbolize/module_cache.h"
 
 namespace sonde::symbolize {
 namespace {
@@ -33,9 +32,8 @@ std::optional<FileOnDisk> read_source(const std::string& path) try {
       status.st_size > kLargestSource) {
     return std::nullopt;
   }
-  const std::chrono::nanoseconds seconds = std::chrono::seconds(status.st_mtim.tv_sec);
   return FileOnDisk{InputFile(path).read(0, status.st_size),
-                    seconds.count() + status.st_mtim.tv_nsec};
+                    status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec};
 } catch (const Error&) {
   return std::nullopt;
 }
@@ -100,25 +98,6 @@ void archive_source(model::SourceFile& file) {
   if (!file.text.empty()) return;
   std::optional<FileOnDisk> source = read_source(file.path);
   if (source && has_checksum(source->text, file.checksum)) file.text = std::move(source->text);
-}
-
-bool archive_binary(model::Module& module) {
-  const ModuleFile file = open_module(module);
-  if (file.binary) module.image = read_file(file.binary->path());
-  return file.binary != nullptr;
-}
-
-void archive_binaries(model::Profile& profile) {
-  std::vector<bool> has_code(profile.modules.size());
-  for (const model::Location& location : profile.locations)
-    has_code[location.module.index()] = true;
-  for (const model::ModuleId id : profile.modules.ids()) {
-    model::Module& module = profile.modules[id];
-    if (!has_code[id.index()] || module.kind != model::ModuleKind::kFile || !module.image.empty())
-      continue;
-    // The symbolizer has warned of a module that is missing or has changed.
-    archive_binary(module);
-  }
 }
 
 SourceText find_source(const model::SourceFile& file, const model::Module& module,

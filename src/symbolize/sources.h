@@ -12,11 +12,8 @@ namespace sonde::symbolize {
 
 // For the end of a recording: gives a checksum to each source that the compiler gave none.
 void stamp_sources(model::Profile& profile);
-// After that: these copy a file into its row, if it is there and unchanged.
+// After that: copies a source into its row, if it is there and unchanged.
 void archive_source(model::SourceFile& file);
-bool archive_binary(model::Module& module);
-// Those that have code in the profile.
-void archive_binaries(model::Profile& profile);
 
 // Sources whose path began with `from` are now under `to`.
 struct SourceMapping {

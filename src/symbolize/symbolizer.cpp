@@ -1,6 +1,7 @@
 #include "symbolize/symbolizer.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <unordered_map>
@@ -81,14 +82,10 @@ void look_up(Job& job, const model::Profile& profile, ModuleCache& files, EarlyF
 }
 
 std::string marker_name(std::uint64_t marker) {
-  if (marker == static_cast<std::uint64_t>(model::Marker::kCutStack)) return "[cut stack]";
-  if (marker == static_cast<std::uint64_t>(model::Marker::kOmittedFrames))
-    return "[omitted frames]";
-  if (marker == static_cast<std::uint64_t>(model::Marker::kUnplaced)) return "[unplaced]";
-  if (marker == static_cast<std::uint64_t>(model::Marker::kStartUp)) return "[process start-up]";
-  if (marker == static_cast<std::uint64_t>(model::Marker::kTracing)) return "[tracing]";
-  if (marker == static_cast<std::uint64_t>(model::Marker::kReady)) return "[waiting for a CPU]";
-  return "[unknown]";
+  // In the order of model::Marker.
+  constexpr std::array kNames = {"[cut stack]",        "[omitted frames]", "[unplaced]",
+                                 "[process start-up]", "[tracing]",        "[waiting for a CPU]"};
+  return marker < kNames.size() ? kNames[marker] : "[unknown]";
 }
 
 std::string name_without_file(const model::Module& module, std::uint64_t address) {

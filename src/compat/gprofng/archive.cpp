@@ -13,6 +13,7 @@
 #include "import/gprofng/experiment.h"
 #include "store/reader.h"
 #include "store/writer.h"
+#include "symbolize/module_cache.h"
 #include "symbolize/sources.h"
 
 namespace sonde::compat::gprofng {
