@@ -32,13 +32,11 @@ Json json_of(const Body& body, StringTable& paths) {
   const std::uint64_t start = body.instructions.front().address;
   std::uint64_t previous = start;
   const auto json_of_instruction = [&](const Instruction& instruction) {
-    std::string text = instruction.text;
-    std::ranges::replace(text, '\t', ' ');
     const auto json_of_place = [&](const auto& place) {
       return Json::array({paths(place.first), place.second});
     };
     return Json::array({instruction.address - std::exchange(previous, instruction.address),
-                        printable(text), printable(instruction.target),
+                        printable(instruction.text), printable(instruction.target),
                         array_of(instruction.places, json_of_place),
                         array_of(instruction.locations, number_of<model::Location>)});
   };

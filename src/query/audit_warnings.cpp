@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/durations.h"
 #include "base/text.h"
 #include "model/warnings.h"
 #include "query/amount.h"
@@ -20,10 +21,10 @@ constexpr double kToleratedLostPercent = 1;
 // Fewer cut stacks than this are no pattern: a sample may fall into the loader's first steps.
 constexpr std::int64_t kFewSamples = 5;
 // The kernel accounts in ticks of up to 10 ms, and starts a program before any sample can be taken.
-constexpr std::int64_t kClockSlackNs = 30'000'000;
+constexpr std::int64_t kClockSlackNs = 30 * kMillisecond;
 constexpr std::int64_t kPeriodsOfSlack = 10;
 // A process that uses less CPU than this spends much of it on starting and ending.
-constexpr std::int64_t kBriefProcessNs = 20'000'000;
+constexpr std::int64_t kBriefProcessNs = 20 * kMillisecond;
 
 std::int64_t slack_ns(std::int64_t period_ns) {
   return kClockSlackNs + kPeriodsOfSlack * period_ns;

@@ -26,6 +26,24 @@ std::string expand_tabs(std::string_view line) {
   return text;
 }
 
+std::vector<model::FunctionId> named_functions(const model::Profile& profile,
+                                               const Request& request, const query::StackTree& tree,
+                                               Listing& listing) {
+  constexpr std::size_t kFunctionsOnAScreen = 3;
+  const query::FunctionSet wanted = query::find_functions(profile, request.function);
+  auto costs = query::function_costs(profile, tree);
+  std::erase_if(costs, [&](const auto& entry) { return !wanted.holds(entry.first); });
+  listing.omitted = rank(costs, tree.total, {.order = Order::kTotal},
+                         request.most(kFunctionsOnAScreen), std::identity());
+  if (costs.empty()) {
+    listing.notices.push_back(fmt::format("'{}' has no samples here.", request.function));
+  }
+  std::vector<model::FunctionId> functions;
+  functions.reserve(costs.size());
+  for (const auto& [id, cost] : costs) functions.push_back(id);
+  return functions;
+}
+
 }  // namespace
 
 std::optional<std::string> SourceFiles::line(const model::SourceFile& file,
@@ -40,6 +58,18 @@ std::optional<std::string> SourceFiles::line(const model::SourceFile& file,
   }
   if (number == 0 || number > lines.size()) return std::nullopt;
   return request_.is_text() ? expand_tabs(lines[number - 1]) : lines[number - 1];
+}
+
+// A library without its sources would otherwise bury the view under a notice for each header.
+void SourceFiles::note_unusable(const std::string& problem) {
+  constexpr std::size_t kMostNamed = 3;
+  if (++unusable_ <= kMostNamed + 1) {
+    summary_ = notices_.size();
+    notices_.push_back(problem);
+  } else {
+    notices_[summary_] =
+        fmt::format("{} more sources are missing or have changed.", unusable_ - kMostNamed);
+  }
 }
 
 std::set<std::uint32_t> lines_to_show(std::set<std::uint32_t> anchors, model::SourceFileId file,
@@ -61,36 +91,11 @@ std::set<std::uint32_t> lines_to_show(std::set<std::uint32_t> anchors, model::So
   return shown;
 }
 
-// A library without its sources would otherwise bury the view under a notice for each header.
-void SourceFiles::note_unusable(const std::string& problem) {
-  constexpr std::size_t kMostNamed = 3;
-  if (++unusable_ <= kMostNamed + 1) {
-    summary_ = notices_.size();
-    notices_.push_back(problem);
-  } else {
-    notices_[summary_] =
-        fmt::format("{} more sources are missing or have changed.", unusable_ - kMostNamed);
-  }
-}
-
 std::vector<model::FunctionId> functions_to_annotate(
     const Subject& subject, const Request& request, const query::StackTree& tree,
     const std::function<bool(const model::Function&)>& suits, Listing& listing) {
-  constexpr std::size_t kFunctionsOnAScreen = 3;
   const model::Profile& profile = subject.profile;
-  std::vector<model::FunctionId> functions;
-  if (!request.function.empty()) {
-    const query::FunctionSet wanted = query::find_functions(profile, request.function);
-    auto costs = query::function_costs(profile, tree);
-    std::erase_if(costs, [&](const auto& entry) { return !wanted.holds(entry.first); });
-    listing.omitted = rank(costs, tree.total, {.order = Order::kTotal},
-                           request.most(kFunctionsOnAScreen), std::identity());
-    for (const auto& [id, cost] : costs) functions.push_back(id);
-    if (functions.empty()) {
-      listing.notices.push_back(fmt::format("'{}' has no samples here.", request.function));
-    }
-    return functions;
-  }
+  if (!request.function.empty()) return named_functions(profile, request, tree, listing);
 
   auto costs = query::tally<model::FunctionId>(
       tree, [&](model::LocationId location, model::LocationId, auto add) {
@@ -101,6 +106,7 @@ std::vector<model::FunctionId> functions_to_annotate(
            model::ModuleKind::kMarkers;
   });
   rank(costs, tree.total, {}, costs.size(), std::identity());
+  std::vector<model::FunctionId> functions;
   const std::size_t most = request.limit ? request.most(0) : 1;
   for (const auto& [id, cost] : costs) {
     if (functions.size() < most && suits(profile.functions[id])) functions.push_back(id);
@@ -114,6 +120,12 @@ std::vector<model::FunctionId> functions_to_annotate(
   }
   listing.legend.emplace_back("--function NAME picks another function.");
   return functions;
+}
+
+std::vector<Column> annotated_columns(const Subject& subject, const Request& request) {
+  std::vector<Column> columns = cost_columns(subject, request, /*bar=*/false);
+  append(columns, {{"hot", {}, Kind::kFlag}, {"", "", Kind::kRigid}});
+  return columns;
 }
 
 Row annotated_row(query::Cost cost, std::int64_t whole, bool hot, const Request& request) {

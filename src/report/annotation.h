@@ -47,7 +47,9 @@ std::vector<model::FunctionId> functions_to_annotate(
 // A line or an instruction with this share of its function's total is marked.
 inline constexpr double kHotPercent = 10;
 
-// A cost_row() and two cells that say whether it is hot: a flag, and a mark for text.
+// The cost_columns() and two that say whether a row is hot: a flag, and a mark for text.
+std::vector<Column> annotated_columns(const Subject& subject, const Request& request);
+// A row that starts with the cells of those columns.
 Row annotated_row(query::Cost cost, std::int64_t whole, bool hot, const Request& request);
 
 }  // namespace sonde::report

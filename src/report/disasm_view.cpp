@@ -42,10 +42,8 @@ class DisasmListing {
         costs_(profile_.modules.size()) {}
 
   Listing make() && {
-    listing_.columns = cost_columns(subject_, request_, false);
-    append(listing_.columns, {{"hot", {}, Kind::kFlag},
-                              {"", "", Kind::kRigid},
-                              {"module"},
+    listing_.columns = annotated_columns(subject_, request_);
+    append(listing_.columns, {{"module"},
                               {"body"},
                               {"function"},
                               {"file"},

@@ -16,11 +16,6 @@ Cell utc_time(std::int64_t unix_ns) {
   return std::string(text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &fields));
 }
 
-template <typename Integer>
-Cell if_known(const std::optional<Integer>& value) {
-  return value ? static_cast<std::int64_t>(*value) : Cell();
-}
-
 }  // namespace
 
 Listing info_view(const Subject& subject, const Request& request) {
@@ -53,11 +48,11 @@ Listing info_view(const Subject& subject, const Request& request) {
     if (id.index() >= request.most(kRunsOnAScreen)) break;
     const model::Run& run = profile.runs[id];
     listing.rows.push_back(
-        {.cells = {run.input, join(run.command, " "), run.host, if_known(run.rank),
+        {.cells = {run.input, join(run.command, " "), run.host, cell_if_known(run.rank),
                    utc_time(run.start_unix_ns), cell_if(run.duration_ns != 0, run.duration_ns),
-                   if_known(run.exit_status), run.engine, run.clock,
+                   cell_if_known(run.exit_status), run.engine, run.clock,
                    cell_if(run.rate_hz != 0, std::int64_t{run.rate_hz}),
-                   if_known(run.audit.kernel_cpu_ns), processes[id], threads[id],
+                   cell_if_known(run.audit.kernel_cpu_ns), processes[id], threads[id],
                    static_cast<std::int64_t>(run.audit.lost_samples),
                    std::ssize(run.audit.missed_processes)}});
   }

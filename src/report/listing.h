@@ -53,6 +53,11 @@ Cell cell_if(bool present, Value value) {
   return present ? Cell(std::move(value)) : Cell();
 }
 
+template <typename Integer>
+Cell cell_if_known(const std::optional<Integer>& value) {
+  return value ? Cell(static_cast<std::int64_t>(*value)) : Cell();
+}
+
 enum class Tone { kPlain, kStrong, kFaint, kHot, kGood, kWarning, kAccent };
 
 // All but the cells is for text alone.

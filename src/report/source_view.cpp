@@ -51,10 +51,8 @@ class SourceListing {
         tree_(query::stack_tree(profile_, subject.metric.name)) {}
 
   Listing make() && {
-    listing_.columns = cost_columns(subject_, request_, false);
-    append(listing_.columns, {{"hot", {}, Kind::kFlag},
-                              {"", "", Kind::kRigid},
-                              {"module"},
+    listing_.columns = annotated_columns(subject_, request_);
+    append(listing_.columns, {{"module"},
                               {"function"},
                               {"inlined_in"},
                               {"file"},

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <clocale>
 #include <cstdlib>
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::report {
 namespace {
@@ -58,9 +58,7 @@ Style Style::of(std::FILE* stream) {
   if (ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && window.ws_col > 0) {
     style.width = window.ws_col;
   }
-  const std::string_view columns = environment("COLUMNS");
-  std::size_t width = 0;
-  std::from_chars(columns.data(), columns.data() + columns.size(), width);
+  const auto width = leading_number<std::size_t>(environment("COLUMNS"));
   if (width > 0) style.width = width;
   return style;
 }

@@ -66,7 +66,7 @@ Row usage_row(const Subject& subject, const Usage& usage, std::int64_t whole, co
   return {.cells = {usage.value, share, share, cell_if(has_system, usage.system),
                     cell_if(has_lifetime, task.start_ns),
                     cell_if(has_lifetime, task.end_ns - task.start_ns), run.input,
-                    run.rank ? std::int64_t{*run.rank} : Cell()}};
+                    cell_if_known(run.rank)}};
 }
 
 bool is_service(const model::Profile& /*profile*/, const model::Process& process) {

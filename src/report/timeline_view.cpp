@@ -73,9 +73,9 @@ Listing draw(const Subject& subject, const Request& request) {
   for (const Timeline::Track& track : timeline.tracks) {
     const model::Thread& thread = profile.threads[track.thread];
     const model::Run& run = profile.runs[profile.processes[thread.process].run];
-    listing.rows.push_back({.cells = {track.total, run.rank ? std::int64_t{*run.rank} : Cell(),
-                                      std::int64_t{thread.tid}, thread.name,
-                                      draw_track(track, full, request.style.unicode)}});
+    listing.rows.push_back(
+        {.cells = {track.total, cell_if_known(run.rank), std::int64_t{thread.tid}, thread.name,
+                   draw_track(track, full, request.style.unicode)}});
   }
   listing.legend = {
       fmt::format("Each character is {}, and {} stands for {} of {} in it. "
@@ -100,9 +100,9 @@ Listing tabulate(const Subject& subject, const Request& request) {
       if (track.slices[slice] == 0) continue;
       const std::int64_t start_ns = timeline.start_ns + slice * timeline.slice_ns;
       listing.rows.push_back(
-          {.cells = {run.input, run.rank ? std::int64_t{*run.rank} : Cell(),
-                     std::int64_t{process.pid}, std::int64_t{thread.tid}, thread.name, start_ns,
-                     start_ns + timeline.slice_ns, track.slices[slice]}});
+          {.cells = {run.input, cell_if_known(run.rank), std::int64_t{process.pid},
+                     std::int64_t{thread.tid}, thread.name, start_ns, start_ns + timeline.slice_ns,
+                     track.slices[slice]}});
     }
   }
   return listing;

@@ -46,6 +46,33 @@ struct Family {
   std::uint32_t last_child = 0;
 };
 
+// The nodes that are shown, and how they are related.
+struct Pruned {
+  std::vector<std::uint32_t> shown;  // in depth-first order
+  std::vector<Family> families;      // for each node, and last that of the roots
+
+  Family& family_of(const CallNode& node) {
+    return node.parent == kNoParent ? families.back() : families[node.parent];
+  }
+};
+
+Pruned prune(const std::vector<CallNode>& nodes, std::int64_t whole, double min_percent,
+             bool keep_roots) {
+  Pruned pruned{.families = std::vector<Family>(nodes.size() + 1)};
+  std::vector<bool> is_shown(nodes.size());
+  for (std::uint32_t index = 0; index < nodes.size(); ++index) {
+    const CallNode& node = nodes[index];
+    const bool large = std::abs(query::percent(node.cost.total, whole)) >= min_percent;
+    is_shown[index] =
+        node.parent == kNoParent ? large || keep_roots : large && is_shown[node.parent];
+    if (!is_shown[index]) continue;
+    pruned.shown.push_back(index);
+    Family& family = pruned.family_of(node);
+    family = {family.children + 1, index};
+  }
+  return pruned;
+}
+
 }  // namespace
 
 Listing tree_view(const Subject& subject, const Request& request) {
@@ -55,22 +82,9 @@ Listing tree_view(const Subject& subject, const Request& request) {
   if (!request.function.empty()) roots = query::find_functions(profile, request.function);
   const std::vector<CallNode> nodes =
       query::call_tree(profile, stacks, {.roots = roots ? &*roots : nullptr});
-
   const double min_percent = request.min_percent.value_or(request.is_text() ? kTextMinPercent : 0);
-  std::vector<std::uint32_t> shown;
-  std::vector<bool> is_shown(nodes.size());
-  std::vector<Family> families(nodes.size() + 1);  // the last is that of the roots
-  const auto family_of = [&](const CallNode& node) -> Family& {
-    return node.parent == kNoParent ? families.back() : families[node.parent];
-  };
-  for (std::uint32_t index = 0; index < nodes.size(); ++index) {
-    const CallNode& node = nodes[index];
-    const bool large = std::abs(query::percent(node.cost.total, stacks.total)) >= min_percent;
-    is_shown[index] = node.parent == kNoParent ? large || roots : large && is_shown[node.parent];
-    if (!is_shown[index]) continue;
-    shown.push_back(index);
-    family_of(node) = {family_of(node).children + 1, index};
-  }
+  Pruned pruned = prune(nodes, stacks.total, min_percent, roots.has_value());
+  const std::vector<std::uint32_t>& shown = pruned.shown;
 
   const FunctionColumns names(profile, request);
   Listing listing{.columns = {{"id", {}, Kind::kId},
@@ -89,7 +103,7 @@ Listing tree_view(const Subject& subject, const Request& request) {
     query::Cost cost = node.cost;
     std::size_t levels = 1;
     // In text, a function that only calls itself takes one line.
-    for (; request.is_text() && families[shown[at]].children == 1 &&
+    for (; request.is_text() && pruned.families[shown[at]].children == 1 &&
            nodes[shown[at + 1]].function == node.function;
          ++levels) {
       cost.self += nodes[shown[++at]].cost.self;
@@ -99,7 +113,7 @@ Listing tree_view(const Subject& subject, const Request& request) {
                   std::int64_t{node.depth}, cost.total, query::percent(cost.total, stacks.total),
                   cost.self, query::percent(cost.self, stacks.total)},
         .suffix = levels > 1 ? fmt::format(" ({} deep)", levels) : ""};
-    const Family& family = family_of(node);
+    const Family& family = pruned.family_of(node);
     row.prefix = branches.next(node.depth, family.children > 1, family.last_child == index);
     names.fill(row, node.function, node.inlined);
     listing.rows.push_back(std::move(row));
