@@ -50,9 +50,14 @@ std::string MachineCode::traced_target(std::uint64_t address) {
     traced_calls_.emplace();
     const callgraph::CallGraph graph = callgraph::find_calls(binary_);
     for (const callgraph::Arc& arc : graph.arcs) {
-      if (arc.kind == callgraph::ArcKind::kIndirect) continue;
-      const std::string name = binary::demangle(graph.nodes[arc.callee].symbol).name;
-      for (const binary::AddressRange& site : arc.sites) traced_calls_->emplace(site.address, name);
+      const bool is_known = arc.kind != callgraph::ArcKind::kIndirect;
+      const std::string name =
+          is_known ? binary::demangle(graph.nodes[arc.callee].symbol).name : "";
+      for (const binary::AddressRange& site : arc.sites) {
+        // Paths that call different functions can share one instruction.
+        const auto [entry, is_new] = traced_calls_->emplace(site.address, name);
+        if (!is_new) entry->second.clear();
+      }
     }
   }
   const auto found = traced_calls_->find(address);

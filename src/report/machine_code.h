@@ -15,7 +15,7 @@ class MachineCode {
  public:
   struct Line : binary::AddressRange {
     std::string text;
-    std::string target;  // the function that it calls or jumps to; empty if unknown
+    std::string target;  // the one function that it calls or jumps to, if that is known
   };
 
   // Throws an Error if there is no disassembler for its CPU.

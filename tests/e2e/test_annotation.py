@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import threading
+from collections import Counter
 
 import pytest
 
@@ -89,6 +90,17 @@ def test_call_targets_are_named_on_other_cpus(sonde, target):
     called = {row["function"] for row in rows(sonde, "--view", "tree", *inputs)
               if row["depth"] == 1}
     assert called and called <= {row["target"] for row in rows(sonde, "--view", "disasm", *inputs)}
+
+
+def test_a_call_with_several_targets_is_named_after_none(sonde):
+    gmon = profile("callgraph/calls.c", "mips", "-Os -mno-relax-pic-calls")
+    graph = document(sonde, "--from", "merged_cases", "--depth", 1, gmon.binary,
+                     command="callgraph")
+    callees = Counter(site for arc in graph["arcs"] for site in arc["sites"])
+    code = rows(sonde, "--view", "disasm", "--metric", "calls", "-f", "merged_cases", gmon.binary,
+                gmon.path)
+    assert {(callees[row["address"]] > 1, row["target"] is None)
+            for row in code if row["address"] in callees} == {(True, True), (False, False)}
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
