@@ -126,6 +126,10 @@ const Function* Binary::function_named(std::string_view symbol, const Function* 
   return state_->table().named(symbol, near);
 }
 
+std::vector<std::string_view> Binary::aliases_of(const Function& function) const {
+  return state_->table().aliases_of(function);
+}
+
 const Function* Binary::warm_half_of(const Function& function) const {
   const std::string_view warm = without_cold_suffix(function.symbol);
   const Function* half = warm == function.symbol ? nullptr : function_named(warm, &function);

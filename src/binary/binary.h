@@ -56,6 +56,8 @@ class Binary {
   const Function* function_at(std::uint64_t address) const;
   // By any of its aliases. Of several, the one in the source file of `near` or else a global one.
   const Function* function_named(std::string_view symbol, const Function* near = nullptr) const;
+  // Its other symbols, sorted. Functions that were merged for having the same code are among them.
+  std::vector<std::string_view> aliases_of(const Function& function) const;
   // The function `f` if this is `f.cold`, which is entered by a jump and not by a call; else null.
   const Function* warm_half_of(const Function& function) const;
   // Its symbol, or for an unnamed one `libfoo.so+0x1a2b0`.

@@ -6,12 +6,15 @@
 namespace sonde::binary {
 namespace {
 
+// GCC makes one to call a function of a library without going through the PLT.
+bool is_local_alias(std::string_view symbol) { return symbol.ends_with(".localalias"); }
+
 auto alias_rank(const Symbol& alias) {
   const std::string_view name = alias.symbol;
   // Of static functions that the compiler merged, the first in the table is the one that it kept.
   const std::string_view spelling = alias.source == 0 ? name : "";
   return std::tuple(alias.kind != FunctionKind::kStub, alias.untyped, alias.size == 0,
-                    name.ends_with(".localalias"), name.find_first_not_of('_'),
+                    is_local_alias(name), name.find_first_not_of('_'),
                     alias.binding == Binding::kLocal, alias.outdated, alias.binding,
                     spelling.size(), spelling);
 }
@@ -85,6 +88,18 @@ std::vector<FunctionTable::HashedSymbol> FunctionTable::hash_symbols() const {
   }
   std::ranges::stable_sort(hashed, {}, &HashedSymbol::hash);
   return hashed;
+}
+
+std::vector<std::string_view> FunctionTable::aliases_of(const Function& function) const {
+  std::vector<std::string_view> aliases;
+  for (const Symbol& row :
+       std::ranges::equal_range(symbols_, function.address, {}, &Symbol::address)) {
+    if (row.untyped || row.symbol == function.symbol || is_local_alias(row.symbol)) continue;
+    aliases.push_back(row.symbol);
+  }
+  std::ranges::sort(aliases);
+  aliases.erase(std::ranges::unique(aliases).begin(), aliases.end());
+  return aliases;
 }
 
 std::uint32_t FunctionTable::source_of(const Function& function) const {

@@ -19,6 +19,7 @@ class FunctionTable {
   const std::vector<Function>& functions() const { return functions_; }
   const Function* at(std::uint64_t address) const { return range_at(functions_, address); }
   const Function* named(std::string_view symbol, const Function* near) const;
+  std::vector<std::string_view> aliases_of(const Function& function) const;
 
  private:
   struct HashedSymbol {

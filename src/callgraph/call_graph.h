@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/id.h"
@@ -18,8 +19,9 @@ enum class NodeKind : std::uint8_t {
 // A function together with its `.cold` half. Stubs are no nodes: calls lead through them.
 struct Node {
   NodeKind kind = NodeKind::kFunction;
-  std::string symbol;         // `f.part.0`, `app+0x1a2b0`, `memcpy` or `[indirect]`
-  binary::AddressRange body;  // empty unless it is a function
+  std::string symbol;                     // `f.part.0`, `app+0x1a2b0`, `memcpy` or `[indirect]`
+  binary::AddressRange body;              // empty unless it is a function
+  std::vector<std::string_view> aliases;  // see Binary::aliases_of()
 };
 using NodeId = Id<Node>;
 

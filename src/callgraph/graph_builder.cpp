@@ -19,6 +19,7 @@ class GraphBuilder {
                                    ? binary_.label(*routine.function)
                                    : binary::address_label(binary_.path(), routine.entry());
     const NodeId node = graph_.nodes.add({NodeKind::kFunction, symbol, routine.parts.front()});
+    if (routine.function) graph_.nodes[node].aliases = binary_.aliases_of(*routine.function);
     for (const binary::AddressRange& part : routine.parts) graph_.code.push_back({part, node});
     is_named_.push_back(routine.function && !routine.function->symbol.empty());
   }

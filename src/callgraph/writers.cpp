@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/text.h"
@@ -38,9 +39,22 @@ std::string in_quotes(std::string_view text) {
 template <typename Make>
 Labels make_labels(const Listing& listing, Make make) {
   Labels labels(listing.graph.nodes.size());
-  for (const NodeId node : listing.selection.nodes)
-    labels[node] = make(listing.graph.nodes[node].symbol);
+  for (const NodeId node : listing.selection.nodes) labels[node] = make(listing.graph.nodes[node]);
   return labels;
+}
+
+// Such as `f  (also g, h)`.
+std::string text_label(const Node& node) {
+  constexpr std::size_t kMostAliases = 3;
+  const std::string signature = binary::demangle(node.symbol).signature;
+  std::set<std::string> others;
+  for (const std::string_view alias : node.aliases)
+    others.insert(binary::demangle(alias).signature);
+  // A constructor has several symbols for one signature.
+  others.erase(signature);
+  if (others.empty()) return printable(signature);
+  return printable(fmt::format("{}  (also {})", signature,
+                               list_some({others.begin(), others.end()}, kMostAliases)));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
@@ -90,13 +104,17 @@ void write_json_array(std::string_view name, const Rows& rows, Format format, st
   fmt::print(out, "\n  ]");
 }
 
+std::string json_body(const Node& node) {
+  std::vector<std::string> aliases;
+  std::ranges::transform(node.aliases, std::back_inserter(aliases), in_quotes);
+  return fmt::format(R"(, "address": "{:#x}", "size": {}, "aliases": [{}])", node.body.address,
+                     node.body.size, join(aliases, ", "));
+}
+
 std::string json_node(const Listing& listing, NodeId id) {
   const Node& node = listing.graph.nodes[id];
   const binary::Names names = binary::demangle(node.symbol);
-  const std::string body =
-      node.kind != NodeKind::kFunction
-          ? ""
-          : fmt::format(R"(, "address": "{:#x}", "size": {})", node.body.address, node.body.size);
+  const std::string body = node.kind == NodeKind::kFunction ? json_body(node) : "";
   return fmt::format(R"({{"id": {}, "kind": "{}", "symbol": {}, "name": {}, "signature": {}{}{}}})",
                      id.index(), name_of(node.kind), in_quotes(node.symbol), in_quotes(names.name),
                      in_quotes(names.signature), body, json_ran(listing, id));
@@ -116,9 +134,7 @@ std::string json_arc(const Listing& listing, ArcId id) {
 }  // namespace
 
 void write_text(const Listing& listing, std::FILE* out) {
-  const Labels labels = make_labels(listing, [](const std::string& symbol) {
-    return printable(binary::demangle(symbol).signature);
-  });
+  const Labels labels = make_labels(listing, text_label);
   const std::vector<ArcId>& arcs = listing.selection.arcs;
   fmt::print(out, "{} ({}): {}, {}\n", printable(listing.binary.path()),
              listing.binary.target().name(), counted(functions_of(listing).size(), "function"),
@@ -143,7 +159,8 @@ void write_text(const Listing& listing, std::FILE* out) {
 }
 
 void write_tsv(const Listing& listing, std::FILE* out) {
-  const Labels labels = make_labels(listing, printable);
+  const Labels labels =
+      make_labels(listing, [](const Node& node) { return printable(node.symbol); });
   for (const ArcId id : listing.selection.arcs) {
     const Arc& arc = listing.graph.arcs[id];
     std::string_view seen;

@@ -148,6 +148,19 @@ def test_from_to_and_depth_select_paths(sonde):
         ("main", "tail_to_import"), ("tail_to_import", "puts")}
 
 
+def test_merged_functions_keep_all_their_names(sonde, tmp_path):
+    (tmp_path / "twins.c").write_text("""
+        __attribute__((noinline, weak)) int castor(int x) { return x * 7; }
+        __attribute__((noinline, weak)) int pollux(int x) { return x * 7; }
+        int main(int argc, char** argv) { return castor(argc) + pollux(argc); }""")
+    run("clang-19", "-O2", "-ffunction-sections", "-fuse-ld=lld",
+        "-Wl,--icf=all", "twins.c", "-o", "app", cwd=tmp_path)
+    assert "call     castor  (also pollux)  (2 sites)\n" in sonde("callgraph", "app").stdout
+    graph = json.loads(sonde("callgraph", "--format", "json", "--to", "pollux", "app").stdout)
+    assert {node["symbol"]: node["aliases"] for node in graph["nodes"]} == \
+        {"castor": ["pollux"], "main": []}
+
+
 def test_all_formats_hold_the_same_graph(sonde):
     binary = program("callgraph/objects.cpp", "-fPIC -shared")
     graph = json.loads(sonde("callgraph", "--format", "json", binary).stdout)
