@@ -68,6 +68,8 @@ struct Row {
   // These stand around the last column's text, and are never shortened.
   std::string prefix;
   std::string suffix;
+  // Ever shorter forms of that text, which are tried before it is cut.
+  std::vector<std::string> shorter;
 };
 
 struct Listing {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "query/amount.h"
+#include "report/command_forms.h"
 #include "report/cost_rows.h"
 
 namespace sonde::report {
@@ -100,6 +101,27 @@ std::vector<Key> rank_tasks(const Table<Usage, Key>& usages, const Table<Task>& 
   return order;
 }
 
+// `listed` has the process of each row.
+void tell_namesakes_apart(const model::Profile& profile,
+                          const std::vector<model::ProcessId>& listed, std::vector<Row>& rows) {
+  struct Namesakes {
+    std::vector<Row*> rows;
+    std::vector<std::string> commands;
+  };
+  std::unordered_map<std::string_view, Namesakes> by_name;
+  for (std::size_t index = 0; index < listed.size(); ++index) {
+    const model::Process& process = profile.processes[listed[index]];
+    Namesakes& namesakes = by_name[process.name];
+    namesakes.rows.push_back(&rows[index]);
+    namesakes.commands.push_back(join(process.command, " "));
+  }
+  for (const auto& [name, namesakes] : by_name) {
+    auto forms = shorter_forms(namesakes.commands);
+    for (std::size_t index = 0; index < forms.size(); ++index)
+      namesakes.rows[index]->shorter = std::move(forms[index]);
+  }
+}
+
 Cell id_cell(std::uint32_t id) { return cell_if(id != 0, std::int64_t{id}); }
 
 }  // namespace
@@ -144,7 +166,8 @@ Listing processes_view(const Subject& subject, const Request& request) {
                            {"process", "Process"},
                            {"hottest_function"},
                            {"command", "Command"}});
-  for (const auto id : rank_tasks(usages, profile.processes, subject, request, listing)) {
+  const auto listed = rank_tasks(usages, profile.processes, subject, request, listing);
+  for (const model::ProcessId id : listed) {
     const model::Process& process = profile.processes[id];
     Row row = usage_row(subject, usages[id], whole, process, profile.runs[process.run]);
     append(row.cells,
@@ -152,6 +175,7 @@ Listing processes_view(const Subject& subject, const Request& request) {
             process.name, hottest_function(profile, usages[id]), join(process.command, " ")});
     listing.rows.push_back(std::move(row));
   }
+  if (request.is_text()) tell_namesakes_apart(profile, listed, listing.rows);
   return listing;
 }
 

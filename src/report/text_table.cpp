@@ -127,6 +127,14 @@ void print_titles(const std::vector<Field>& fields, const Style& style, std::FIL
   line.print(out);
 }
 
+// The longest form of the last column's text that fits, or else the shortest.
+std::string longest_form(std::string text, const Row& row, std::size_t width) {
+  for (const std::string& shorter : row.shorter) {
+    if (display_width(text) > width) text = printable(shorter);
+  }
+  return text;
+}
+
 void print_row(const std::vector<Field>& fields, const Row& row, std::size_t index,
                const Style& style, std::FILE* out) {
   Line line;
@@ -140,7 +148,9 @@ void print_row(const std::vector<Field>& fields, const Row& row, std::size_t ind
       suffix = "";
     }
     room -= suffix.size();
-    const std::string text = fit(field.texts[index], field.column->kind, room);
+    const std::string& whole = field.texts[index];
+    const std::string text =
+        fit(is_last ? longest_form(whole, row, room) : whole, field.column->kind, room);
     line.add(field,
              style.paint(prefix, Tone::kFaint) + style.paint(text, tone_of(field, row, text)) +
                  style.paint(suffix, Tone::kFaint),

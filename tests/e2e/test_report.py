@@ -59,6 +59,22 @@ def test_threads_and_processes(sonde):
     assert child["value"] == about(100)
 
 
+def test_text_tells_the_compilers_of_a_build_apart(sonde):
+    project = sonde.folder / ("a_deep_folder/" * 8)
+    sources = ["lexer.c", "client/main.c", "server/main.c"]
+    for source in sources:
+        (project / source).parent.mkdir(parents=True, exist_ok=True)
+        (project / source).write_text("int answer = 42;\n")
+    path, _ = sonde.record("gcc", "-fsyntax-only", *(project / source for source in sources))
+    view = ["--view", "processes", path]
+    text = on_terminal(sonde, "report", *view, NO_COLOR="1")
+    shown = [line for line in text.splitlines() if " cc1 " in line]
+    assert sorted(re.search(r"\.\.\. (\S+)", line)[1] for line in shown) == sorted(sources)
+    commands = [row["command"] for row in rows(sonde, *view) if row["process"] == "cc1"]
+    assert [command.count(str(project)) for command in commands] == [1, 1, 1]
+    assert all(command in sonde("report", "--width", 0, *view).stdout for command in commands)
+
+
 def test_the_timeline_shows_the_order_of_the_stages(sonde):
     slices = rows(sonde, "--view", "timeline", stages())
     parent, child = (row["pid"] for row in rows(sonde, "--view", "processes", stages()))
