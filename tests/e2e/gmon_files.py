@@ -81,8 +81,13 @@ class Profile:
         return run(f"{self.target.triple}-gprof", *arguments, **options).stdout
 
 
-@functools.cache
 def profile(source="counted_calls.c", target="x86-64", flags=""):
+    # A cache tells a default from the same value given, and a second run would replace gmon.out.
+    return _profile(source, target, flags)
+
+
+@functools.cache
+def _profile(source, target, flags):
     machine = TARGETS[target]
     compiler = f"{machine.triple}-{'g++' if source.endswith('.cpp') else 'gcc'}"
     binary = program(source, f"-pg {machine.flags} {flags}", compiler)
