@@ -14,7 +14,9 @@
   [[gnu::used,                                                                                   \
     gnu::section("sonde_next")]] static constinit ::sonde::collector::Next next_entry_##name = { \
       #name};                                                                                    \
-  static auto next_##name() { return reinterpret_cast<decltype(&::name)>(next_entry_##name.get()); }
+  [[maybe_unused]] static auto next_##name() {                                                   \
+    return reinterpret_cast<decltype(&::name)>(next_entry_##name.get());                         \
+  }
 
 namespace sonde::collector {
 

@@ -26,17 +26,21 @@ class BlockPicker {
     set_ahead(ahead);
   }
 
-  // If this is true, the block has been passed over. Otherwise picks() must decide.
+  // If this is true, the block has been passed over. Otherwise picks() must decide, as it does for
+  // an empty block and before the start.
   [[gnu::always_inline]] bool skips(std::size_t size) {
-    size += size == 0;
-    if (size >= near_) return false;
+    if (size - 1 >= near_) return false;
     near_ -= size;
     return true;
   }
 
+  // It changes with every block that is skipped. To set it back is to forget those.
+  std::size_t position() const { return near_; }
+  void set_position(std::size_t position) { near_ = position; }
+
   bool picks(std::size_t size) {
     size += size == 0;
-    if (size >= least_gap()) return draw(distance_) < size;
+    if (size > least_gap()) return draw(distance_) < size;
     const std::uint64_t ahead = near_ + beyond_;
     const bool covers_point = size > ahead;
     set_ahead(ahead + (covers_point ? draw_gap() : 0) - size);

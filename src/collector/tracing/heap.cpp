@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <utility>
 #include "collector/tracing/definitions.h"
 #include "collector/tracing/start.h"
 #include "collector/tracing/tracer.h"
@@ -9,13 +10,25 @@
 namespace sonde::collector {
 namespace heap {
 
-Mode mode = Mode::kOff;
+Mode mode = Mode::kUnstarted;
 constinit SampledBlocks sampled_blocks;
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState thread_state{};
 
+namespace {
+
+bool is_last_block(const void* block) {
+  return block == thread_state.last_block &&
+         thread_state.picker.position() == thread_state.last_position;
+}
+
+}  // namespace
+
 bool picks(std::size_t size) {
-  if (mode != Mode::kSampled) return mode == Mode::kExact;
+  if (std::exchange(thread_state.is_in_new, false)) return false;
+  thread_state.last_block = nullptr;
   BlockPicker& picker = thread_state.picker;
+  if (mode == Mode::kOff) picker.set_position(SIZE_MAX);
+  if (mode != Mode::kSampled) return mode == Mode::kExact;
   if (!picker.is_started()) {
     picker.start(session.settings.tracing.heap_sample_bytes,
                  unwind::extend_hash(now(), reinterpret_cast<std::uintptr_t>(&picker)));
@@ -24,30 +37,39 @@ bool picks(std::size_t size) {
 }
 
 void record_allocation(const void* block, std::size_t size) {
-  if (!block || block == thread_state.last_block || is_paused()) return;
+  if (!block || is_last_block(block) || is_paused()) return;
   if (!session.settings.tracing.covers_block(size)) return;
   TracerLease tracer;
   if (!tracer) return;
   if (mode == Mode::kSampled) sampled_blocks.add(block);
   thread_state.last_block = block;
+  thread_state.last_position = thread_state.picker.position();
   tracer.send_roughly_timed(wire::Allocation{.address = reinterpret_cast<std::uintptr_t>(block),
                                              .size = size,
                                              .slot = tracer.capture_stack()});
 }
 
 bool record_release(const void* block) {
-  if (mode == Mode::kSampled && !sampled_blocks.remove(block)) return false;
+  if (!block || block == thread_state.being_deleted) return false;
+  if (mode != Mode::kExact && (mode != Mode::kSampled || !sampled_blocks.remove(block)))
+    return false;
   if (TracerLease tracer; tracer) {
     tracer.send_roughly_timed(wire::Release{.address = reinterpret_cast<std::uintptr_t>(block),
-                                            .is_temporary = block == thread_state.last_block});
+                                            .is_temporary = is_last_block(block)});
   }
   return true;
 }
 
 }  // namespace heap
 
+void pass_heap_calls_on() {
+  heap::mode = heap::Mode::kOff;
+  heap::sampled_blocks.open();
+}
+
 void start_heap_tracing() {
   const bool is_sampled = session.settings.tracing.heap_sample_bytes != 0;
+  if (is_sampled) heap::sampled_blocks.open();
   heap::mode = is_sampled ? heap::Mode::kSampled : heap::Mode::kExact;
   // Or the children of one parent would all pick alike.
   pthread_atfork(nullptr, nullptr, [] { heap::thread_state.picker = {}; });

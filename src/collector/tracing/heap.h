@@ -11,7 +11,7 @@
 
 namespace sonde::collector::heap {
 
-enum class Mode : std::uint8_t { kOff, kExact, kSampled };
+enum class Mode : std::uint8_t { kUnstarted, kOff, kExact, kSampled };
 
 // Written only at the start.
 // NOLINTBEGIN(bugprone-dynamic-static-initializers): they are constant-initialised
@@ -22,32 +22,31 @@ enum class Mode : std::uint8_t { kOff, kExact, kSampled };
 // One allocating function may call another, as operator new calls malloc. These keep such a pair
 // from counting twice, and none of them goes wrong if an exception leaves the outer function.
 struct ThreadState {
-  const void* last_block;     // that was recorded, if the thread has asked for none since
-  const void* being_deleted;  // whose release operator delete has dealt with
-  bool is_in_new;             // the next malloc is operator new's, which records the block itself
   BlockPicker picker;
+  // The block that was recorded last, unless the thread has asked for one since. A skipped one
+  // shows only in the picker's position.
+  const void* last_block;
+  std::size_t last_position;
+  const void* being_deleted;  // whose release operator delete has dealt with
+  bool is_in_new;             // malloc's caller is operator new, which records the block itself
 };
 [[gnu::tls_model("initial-exec"),
   gnu::visibility("hidden")]] extern constinit thread_local ThreadState thread_state;
 
 void record_allocation(const void* block, std::size_t size);
-// False if the recorder was not told.
+// For a block that is not surely unknown. False if the recorder was not told.
 bool record_release(const void* block);
 
 // Whether to record a block. Ask before the real function; and if `skips` says so, need not ask.
 bool picks(std::size_t size);
 
+// These two are false until start_tracing().
 [[gnu::always_inline]] inline bool skips(std::size_t size) {
-  thread_state.last_block = nullptr;
   return thread_state.picker.skips(size);
 }
 
 [[gnu::always_inline]] inline bool is_surely_unknown(const void* block) {
-  return !sampled_blocks.may_hold(block) && mode != Mode::kExact;
-}
-
-inline bool may_be_known(const void* block) {
-  return !is_surely_unknown(block) && block && block != thread_state.being_deleted;
+  return !sampled_blocks.may_hold(block);
 }
 
 }  // namespace sonde::collector::heap

@@ -20,23 +20,13 @@ namespace {
 
 using wire::Activity;
 
+enum class MutexMode : std::uint8_t { kUnstarted, kOff, kTraced };
+MutexMode mutex_mode = MutexMode::kUnstarted;
+
 template <typename Next, typename Lock, typename... Rest>
 [[gnu::noinline]] int wait_for(Activity activity, Next next, Lock* lock, Rest... rest) {
   if (!traces_locks()) return next(lock, rest...);
   return trace_call({.activity = activity, .lock = lock}, [&] { return next(lock, rest...); });
-}
-
-// A try that does not find the mutex busy has done all that locking would, errors included.
-template <typename Next, typename... Rest>
-[[gnu::noinline]] int try_mutex_first(Next next, pthread_mutex_t* mutex, Rest... rest) {
-  const int result = next_pthread_mutex_trylock()(mutex);
-  return result != EBUSY ? result : wait_for(Activity::kMutex, next, mutex, rest...);
-}
-
-// With one thread, glibc locks without an atomic instruction, but does not try without one.
-int lock_mutex(auto next, pthread_mutex_t* mutex) {
-  if (!traces_locks() || (__libc_single_threaded && mutex->__data.__lock == 0)) return next(mutex);
-  return try_mutex_first(next, mutex);
 }
 
 // The forms with a deadline may refuse it even when the lock is free, so they must always run.
@@ -104,7 +94,21 @@ using Deadline64 [[maybe_unused]] = const Time64*;
 
 }  // namespace
 
-SONDE_WRAP(pthread_mutex_lock, lock_mutex, int, Mutex)
+SONDE_REPLACE(pthread_mutex_lock, int, (Mutex mutex)) {
+  constexpr Next& lock = next_entry_pthread_mutex_lock;
+  if (mutex_mode == MutexMode::kOff) [[likely]]
+    return call_known_next<lock, int>(mutex);
+  if (mutex_mode == MutexMode::kTraced) {
+    // With one thread, glibc locks without an atomic instruction, but does not try without one.
+    if (__libc_single_threaded && mutex->__data.__lock == 0)
+      return call_known_next<lock, int>(mutex);
+    // A try that does not find the mutex busy has done all that locking would, errors included.
+    const int result = call_known_next<next_entry_pthread_mutex_trylock, int>(mutex);
+    if (result != EBUSY) return result;
+  }
+  return wait_for(Activity::kMutex, call_next<lock, int, Mutex>, mutex);
+}
+
 SONDE_WRAP(pthread_mutex_timedlock, lock_mutex_until, int, Mutex, Deadline)
 SONDE_WRAP(pthread_mutex_clocklock, lock_mutex_until, int, Mutex, clockid_t, Deadline)
 SONDE_WRAP_32(__pthread_mutex_timedlock64, lock_mutex_until, int, Mutex, Deadline64)
@@ -147,6 +151,10 @@ SONDE_WRAP(pthread_clockjoin_np, join, int, pthread_t, Opaque, clockid_t, Opaque
 SONDE_WRAP_32(__pthread_timedjoin_np64, join, int, pthread_t, Opaque, Opaque)
 SONDE_WRAP_32(__pthread_clockjoin_np64, join, int, pthread_t, Opaque, clockid_t, Opaque)
 SONDE_WRAP(thrd_join, join, int, thrd_t, Opaque)
+
+void start_mutex_hook(bool is_traced) {
+  mutex_mode = is_traced ? MutexMode::kTraced : MutexMode::kOff;
+}
 
 // Before glibc 2.36, dlsym finds the oldest version of these, which takes another structure.
 void find_condition_functions() {

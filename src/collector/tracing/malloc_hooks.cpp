@@ -11,77 +11,78 @@ namespace {
 
 using std::size_t;
 
-// The call that operator new makes has been dealt with there.
-[[gnu::always_inline]] inline bool skips(size_t size) {
-  if (!heap::thread_state.is_in_new) return heap::skips(size);
-  heap::thread_state.is_in_new = false;
-  return true;
-}
-
-// Apart from its caller, so that an allocation that is skipped needs no stack frame.
-template <typename Next, typename... Arguments>
-[[gnu::noinline]] void* allocate_and_record(size_t size, Next next, Arguments... arguments) {
-  if (!heap::picks(size)) return next(arguments...);
-  void* block = next(arguments...);
-  heap::record_allocation(block, size);
+// Apart from its caller, so that an allocation that is skipped needs no stack frame. `size` comes
+// last to leave the arguments in their registers.
+template <Next& next, typename... Arguments>
+[[gnu::noinline]] void* allocate_and_record(Arguments... arguments, size_t size) {
+  const bool is_picked = heap::picks(size);
+  void* block = call_next<next, void*>(arguments...);
+  if (is_picked) heap::record_allocation(block, size);
   return block;
 }
 
-template <typename Next, typename... Arguments>
-[[gnu::always_inline]] inline void* allocate(size_t size, Next next, Arguments... arguments) {
-  if (skips(size)) [[likely]]
-    return next(arguments...);
-  return allocate_and_record(size, next, arguments...);
+template <Next& next, typename... Arguments>
+[[gnu::always_inline]] inline void* allocate(size_t size, Arguments... arguments) {
+  if (heap::skips(size)) [[likely]]
+    return call_known_next<next, void*>(arguments...);
+  return allocate_and_record<next, Arguments...>(arguments..., size);
 }
 
-void* allocate_plain(auto next, size_t size) { return allocate(size, next, size); }
-
-void* allocate_aligned(auto next, size_t alignment, size_t size) {
-  return allocate(size, next, alignment, size);
+template <Next& next>
+[[gnu::noinline]] void record_and_free(void* block) {
+  heap::record_release(block);
+  call_next<next, void>(block);
 }
 
-// If the product overflows, the call fails.
-void* allocate_array(auto next, size_t count, size_t size) {
-  return allocate(count * size, next, count, size);
-}
-
-[[gnu::noinline]] void record_and_free(void* block, void (*next)(void*)) {
-  if (heap::may_be_known(block)) heap::record_release(block);
-  next(block);
+// It counts as a release and an allocation.
+template <Next& next>
+[[gnu::noinline]] void* record_and_reallocate(void* old, size_t size) {
+  const bool was_known = heap::record_release(old);
+  void* block = allocate<next>(size, old, size);
+  if (was_known && !block && size != 0) {
+    if (heap::mode == heap::Mode::kSampled) heap::sampled_blocks.add(old);
+    send_traced(wire::ReleaseFailed{});
+  }
+  return block;
 }
 
 }  // namespace
 
-SONDE_WRAP(malloc, allocate_plain, void*, size_t)
-SONDE_WRAP(valloc, allocate_plain, void*, size_t)
-SONDE_WRAP(pvalloc, allocate_plain, void*, size_t)
-SONDE_WRAP(calloc, allocate_array, void*, size_t, size_t)
-SONDE_WRAP(memalign, allocate_aligned, void*, size_t, size_t)
-SONDE_WRAP(aligned_alloc, allocate_aligned, void*, size_t, size_t)
+SONDE_REPLACE(malloc, void*, (size_t size)) { return allocate<next_entry_malloc>(size, size); }
+SONDE_REPLACE(valloc, void*, (size_t size)) { return allocate<next_entry_valloc>(size, size); }
+SONDE_REPLACE(pvalloc, void*, (size_t size)) { return allocate<next_entry_pvalloc>(size, size); }
+
+// If the product overflows, the call fails.
+SONDE_REPLACE(calloc, void*, (size_t count, size_t size)) {
+  return allocate<next_entry_calloc>(count * size, count, size);
+}
+
+SONDE_REPLACE(memalign, void*, (size_t alignment, size_t size)) {
+  return allocate<next_entry_memalign>(size, alignment, size);
+}
+
+SONDE_REPLACE(aligned_alloc, void*, (size_t alignment, size_t size)) {
+  return allocate<next_entry_aligned_alloc>(size, alignment, size);
+}
 
 SONDE_REPLACE(posix_memalign, int, (void** block, size_t alignment, size_t size)) {
-  const bool is_picked = !skips(size) && heap::picks(size);
+  const bool is_picked = !heap::skips(size) && heap::picks(size);
   const int error = next_posix_memalign()(block, alignment, size);
   if (is_picked && error == 0) heap::record_allocation(*block, size);
   return error;
 }
 
 SONDE_REPLACE(free, void, (void* block)) {
-  const auto next = next_free();
   if (heap::is_surely_unknown(block)) [[likely]]
-    return next(block);
-  record_and_free(block, next);
+    return call_known_next<next_entry_free, void>(block);
+  record_and_free<next_entry_free>(block);
 }
 
-// It counts as a release and an allocation. glibc's reallocarray calls it too.
+// glibc's reallocarray calls it too.
 SONDE_REPLACE(realloc, void*, (void* old, size_t size)) {
-  const bool was_known = heap::may_be_known(old) && heap::record_release(old);
-  void* block = allocate(size, next_realloc(), old, size);
-  if (was_known && !block && size != 0) {
-    if (heap::mode == heap::Mode::kSampled) heap::sampled_blocks.add(old);
-    send_traced(wire::ReleaseFailed{});
-  }
-  return block;
+  if (heap::is_surely_unknown(old)) [[likely]]
+    return allocate<next_entry_realloc>(size, old, size);
+  return record_and_reallocate<next_entry_realloc>(old, size);
 }
 
 }  // namespace sonde::collector

@@ -56,9 +56,12 @@ void* traced_new(const Operator& entry, size_t size, Rest... rest) {
   if (!is_tracing_operators || heap::thread_state.is_in_new) return next(size, rest...);
 
   const bool is_picked = !heap::skips(size) && heap::picks(size);
+  // The call of malloc that may follow is for the same block.
+  const std::size_t position = heap::thread_state.picker.position();
   heap::thread_state.is_in_new = true;
   void* block = next(size, rest...);
   heap::thread_state.is_in_new = false;
+  heap::thread_state.picker.set_position(position);
   if (is_picked) heap::record_allocation(block, size);
   return block;
 }
@@ -67,7 +70,7 @@ template <typename... Rest>
 void traced_delete(const Operator& entry, void* block, Rest... rest) {
   const auto next = reinterpret_cast<void (*)(void*, Rest...)>(entry.next);
   if (!next) return std::free(block);
-  if (!is_tracing_operators || !heap::may_be_known(block)) return next(block, rest...);
+  if (!is_tracing_operators || heap::is_surely_unknown(block)) return next(block, rest...);
 
   heap::record_release(block);
   heap::thread_state.being_deleted = block;

@@ -45,6 +45,20 @@
 
 namespace sonde::collector {
 
+// These call the next definition of a function, with the arguments in their exact types.
+template <Next& entry, typename Result, typename... Arguments>
+Result call_next(Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(entry.get())(arguments...);
+}
+
+// Only once start_tracing() has begun. It is one instruction, for functions that programs call
+// millions of times a second.
+template <Next& entry, typename Result, typename... Arguments>
+[[gnu::always_inline]] inline Result call_known_next(Arguments... arguments) {
+  void* next = entry.address.load(std::memory_order_relaxed);
+  return reinterpret_cast<Result (*)(Arguments...)>(next)(arguments...);
+}
+
 // A pointer that a replacement only passes on.
 using Opaque = const void*;
 

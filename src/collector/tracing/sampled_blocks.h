@@ -8,22 +8,24 @@ namespace sonde::collector {
 
 // The live blocks that --heap-sample has picked, so that freeing any other costs one look at a
 // small table. It takes no lock, and must start in zeroed memory. It may claim a block that it was
-// never given, but it forgets none.
+// never given, but it forgets none. Until open() it claims them all.
 class SampledBlocks {
  public:
+  void open() { __builtin_memset(static_cast<void*>(room_), kPlaces, sizeof room_); }
+
   void add(const void* block) {
     const std::size_t bucket = bucket_of(block);
-    used_[bucket].fetch_add(1);
     for (std::atomic<const void*>& place : places_[bucket]) {
       const void* none = nullptr;
-      if (place.compare_exchange_strong(none, block)) return;
+      if (!place.compare_exchange_strong(none, block)) continue;
+      room_[bucket].fetch_sub(1);
+      return;
     }
-    used_[bucket].fetch_sub(1);
-    used_[bucket].fetch_or(kOverflowed);
+    room_[bucket].fetch_or(kOverflowed);
   }
 
   bool may_hold(const void* block) const {
-    return used_[bucket_of(block)].load(std::memory_order_relaxed) != 0;
+    return room_[bucket_of(block)].load(std::memory_order_relaxed) != kPlaces;
   }
 
   // False if the block was certainly not there.
@@ -31,27 +33,26 @@ class SampledBlocks {
     const std::size_t bucket = bucket_of(block);
     for (std::atomic<const void*>& place : places_[bucket]) {
       if (place.load(std::memory_order_relaxed) != block) continue;
+      room_[bucket].fetch_add(1);
       place = nullptr;
-      used_[bucket].fetch_sub(1);
       return true;
     }
-    return (used_[bucket] & kOverflowed) != 0;
+    return (room_[bucket] & kOverflowed) != 0;
   }
 
  private:
-  static constexpr unsigned kBucketBits = 14;
-  static constexpr std::size_t kPlaces = 16;
+  static constexpr std::size_t kBuckets = 1 << 14;
+  static constexpr std::uint8_t kPlaces = 16;
   static constexpr std::uint8_t kOverflowed = 0x80;
 
   // Neighbours in memory are neighbours here, so that the next look finds its line in the cache.
   static std::size_t bucket_of(const void* block) {
-    constexpr unsigned kNeighbourBits = 9;
-    const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(block) >> kNeighbourBits;
-    return (place + (place >> kBucketBits)) % (1 << kBucketBits);
+    constexpr std::uintptr_t kNeighbourhood = 2048;
+    return reinterpret_cast<std::uintptr_t>(block) / kNeighbourhood % kBuckets;
   }
 
-  std::atomic<std::uint8_t> used_[1 << kBucketBits];
-  std::atomic<const void*> places_[1 << kBucketBits][kPlaces];
+  std::atomic<std::uint8_t> room_[kBuckets];  // never fewer than the bucket's free places
+  std::atomic<const void*> places_[kBuckets][kPlaces];
 };
 
 }  // namespace sonde::collector

@@ -8,13 +8,16 @@ namespace sonde::collector {
 void start_tracing() {
   find_operators();
   find_condition_functions();
-  if (!is_recording()) return;
 
-  const wire::TraceSettings& wanted = session.settings.tracing;
+  const wire::TraceSettings wanted =
+      is_recording() ? session.settings.tracing : wire::TraceSettings{};
+  start_mutex_hook(wanted.locks || wanted.wall);
   if (wanted.heap) {
     start_heap_tracing();
     start_operator_tracing();
     start_mapping_tracing();
+  } else {
+    pass_heap_calls_on();
   }
   if (wanted.io || wanted.wall) start_stdio_tracing();
 }
