@@ -1,19 +1,24 @@
 #include "record/procfs.h"
 
-#include <charconv>
-
+#include <unistd.h>
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::record {
 
-std::string read_process_file(std::uint32_t pid, std::string_view name) {
+std::string read_proc_file(std::string_view name) {
   try {
-    return read_file(fmt::format("/proc/{}/{}", pid, name));
+    return read_file(fmt::format("/proc/{}", name));
   } catch (const Error&) {
     return {};
   }
+}
+
+std::string read_process_file(std::uint32_t pid, std::string_view name) {
+  return read_proc_file(fmt::format("{}/{}", pid, name));
 }
 
 std::string read_task_file(std::uint32_t pid, std::uint32_t tid, std::string_view name) {
@@ -25,6 +30,8 @@ std::string thread_name(std::uint32_t pid, std::uint32_t tid) {
   if (name.ends_with('\n')) name.pop_back();
   return name;
 }
+
+std::int64_t tick_ns() { return kSecond / sysconf(_SC_CLK_TCK); }
 
 std::string_view status_field(std::string_view status, std::string_view name) {
   for (const std::string_view line : split(status, '\n')) {
@@ -40,7 +47,7 @@ int signal_of_timer(std::uint32_t pid, int clock) {
   for (const std::string_view line : split(timers, '\n')) {
     if (line == last_line) return signal;
     const std::string_view digits = status_field(line, "signal:");
-    std::from_chars(digits.data(), digits.data() + digits.size(), signal);
+    if (!digits.empty()) signal = leading_number<int>(digits);
   }
   return 0;
 }
@@ -48,8 +55,7 @@ int signal_of_timer(std::uint32_t pid, int clock) {
 std::string mapped_path(std::uint32_t pid, std::uint64_t address) {
   const std::string maps = read_task_file(pid, pid, "maps");
   for (const std::string_view line : split(maps, '\n')) {
-    std::uint64_t start = 0;
-    std::from_chars(line.data(), line.data() + line.size(), start, 16);
+    const auto start = leading_number<std::uint64_t>(line, 16);
     const std::size_t path = line.find('/');
     if (start == address && path != std::string_view::npos) return std::string(line.substr(path));
   }

@@ -2,13 +2,11 @@
 
 #include <dirent.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 
-#include "base/durations.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "record/clock.h"
 #include "record/procfs.h"
 
@@ -29,11 +27,7 @@ enum Field {
 };
 constexpr std::int64_t kExitingFlag = 4;
 
-std::int64_t to_number(std::string_view text) {
-  std::int64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
+constexpr auto to_number = [](std::string_view text) { return leading_number<std::int64_t>(text); };
 
 // The numbers of a stat file from kState on, or none.
 std::vector<std::int64_t> stat_numbers(std::string_view text) {
@@ -46,8 +40,6 @@ std::vector<std::int64_t> stat_numbers(std::string_view text) {
   if (numbers.size() <= kStart - kState) numbers.clear();
   return numbers;
 }
-
-std::int64_t tick_ns() { return kSecond / sysconf(_SC_CLK_TCK); }
 
 }  // namespace
 

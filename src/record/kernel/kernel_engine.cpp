@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "record/clock.h"
 #include "record/kernel/decoder.h"
+#include "record/kernel/stolen_time.h"
 #include "record/task_status.h"
 
 namespace sonde::record {
@@ -50,7 +51,7 @@ class KernelEngine final : public Engine {
 
   void flush() override {
     const Pace::Progress progress = catch_up();
-    settle(progress.counted_ns, false);
+    settle(without_stolen_time(progress.counted_ns, machine_.elapsed(), std::nullopt), false);
     if (pace_.relax(progress)) events_.set_clock_period(pace_.period_ns());
   }
 
@@ -61,9 +62,11 @@ class KernelEngine final : public Engine {
     std::uint64_t lost = 0;
     for (const Source& source : events_.sources()) lost += events_.read(source).lost;
     note_losses(lost);
-    settle(counted_ns, true);
-    // The events miss the last steps of each process, and those that gained privileges.
-    recording_.run().audit.kernel_cpu_ns = std::max(counted_ns, waited_cpu_ns.value_or(0));
+    const std::int64_t cpu_ns = without_stolen_time(counted_ns, machine_.elapsed(), waited_cpu_ns);
+    // The count may be the higher: the events miss the last steps of each process, and those that
+    // gained privileges.
+    settle(std::min(cpu_ns, counted_ns), true);
+    recording_.run().audit.kernel_cpu_ns = cpu_ns;
     decoder_.complete_counters(now());
     warn_of_large_stacks();
     files_.name_unreachable_code();
@@ -134,6 +137,7 @@ class KernelEngine final : public Engine {
   RingSet rings_;
   Events events_;
   Pace pace_;
+  const MachineClock machine_;
   CodeFiles files_{recording_};
   Tasks tasks_{recording_, files_};
   StackReader stacks_{recording_, files_};

@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "record/kernel/address_space.h"
 #include "record/kernel/ring_set.h"
+#include "record/kernel/stolen_time.h"
 
 namespace sonde::record::kernel {
 namespace {
@@ -118,6 +119,25 @@ TEST(StackCopy, AlwaysFitsARecordAndSeveralTimesItsRing) {
       EXPECT_LT(size, std::min<std::size_t>(UINT16_MAX, ring / 4));
     }
   }
+}
+
+TEST(StolenTime, IsReadFromTheLineOfAllCpus) {
+  const MachineTime time = parse_machine_time("cpu  1 2 4 8 16 32 64 128 256 0\ncpu0 9 9\n", 10);
+  EXPECT_EQ(time.busy_ns, 2310);
+  EXPECT_EQ(time.stolen_ns, 1280);
+  EXPECT_EQ(parse_machine_time("", 10).busy_ns, 0);
+}
+
+TEST(StolenTime, IsNoCpuTime) {
+  const MachineTime machine = {.busy_ns = 1000, .stolen_ns = 100};
+  EXPECT_EQ(without_stolen_time(285, machine, 200), 200);
+  EXPECT_EQ(without_stolen_time(300, machine, std::nullopt), 270);
+}
+
+TEST(StolenTime, DoesNotExplainProcessesThatNobodyWaitedFor) {
+  EXPECT_EQ(without_stolen_time(900, {.busy_ns = 1000, .stolen_ns = 100}, 200), 800);
+  EXPECT_EQ(without_stolen_time(900, {}, 200), 900);
+  EXPECT_EQ(without_stolen_time(900, {}, std::nullopt), 900);
 }
 
 }  // namespace
