@@ -50,11 +50,11 @@ Result attach(Settings settings, const std::function<void()>& on_attached) {
   });
   on_attached();
 
-  store::Writer writer(destination.take(), destination.path());
+  RecordingFile file(destination);
   collect_until([&] { return is_interrupted || !is_running(pid); }, settings, *engine, recording,
-                writer);
+                file);
   engine->finish(std::nullopt);
-  complete(settings, recording, writer);
+  complete(settings, recording, file);
   return {.path = destination.path(), .is_whole = true};
 }
 

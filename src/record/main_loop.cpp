@@ -33,7 +33,7 @@ void allow_many_descriptors() {
 }
 
 void collect_until(const std::function<bool()>& is_over, const Settings& settings, Engine& engine,
-                   Recording& recording, store::Writer& writer) {
+                   Recording& recording, RecordingFile& file) {
   std::int64_t now = monotonic_ns();
   const std::int64_t deadline =
       settings.duration_seconds
@@ -44,7 +44,7 @@ void collect_until(const std::function<bool()>& is_over, const Settings& setting
       engine.flush();
       recording.drop_paused_samples();
       recording.run().duration_ns = recording.since_start(now);
-      writer.append(recording.profile());
+      file.append(recording.profile());
       next_flush = now + kFlushInterval;
     }
     recording.symbolize_ahead();
@@ -54,16 +54,16 @@ void collect_until(const std::function<bool()>& is_over, const Settings& setting
   recording.run().duration_ns = recording.since_start(now);
 }
 
-void complete(const Settings& settings, Recording& recording, store::Writer& writer) {
+void complete(const Settings& settings, Recording& recording, RecordingFile& file) {
   recording.drop_paused_samples();
   // Naming the code may take long, and the samples should be safe by then.
-  writer.append(recording.profile());
+  file.append(recording.profile());
   recording.symbolize();
   symbolize::stamp_sources(recording.profile());
   if (settings.archives_sources)
     std::ranges::for_each(recording.profile().files, symbolize::archive_source);
   if (settings.archives_binaries) symbolize::archive_binaries(recording.profile());
-  writer.finish(recording.profile());
+  file.finish(recording.profile());
 }
 
 }  // namespace sonde::record

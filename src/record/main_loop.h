@@ -6,8 +6,8 @@
 
 #include "record/engine.h"
 #include "record/recording.h"
+#include "record/recording_file.h"
 #include "record/settings.h"
-#include "store/writer.h"
 
 namespace sonde::record {
 
@@ -18,9 +18,9 @@ void allow_many_descriptors();
 
 // Collects and writes until `is_over()` or the end of the duration.
 void collect_until(const std::function<bool()>& is_over, const Settings& settings, Engine& engine,
-                   Recording& recording, store::Writer& writer);
+                   Recording& recording, RecordingFile& file);
 
 // Names the code and closes the file, once the engine has finished.
-void complete(const Settings& settings, Recording& recording, store::Writer& writer);
+void complete(const Settings& settings, Recording& recording, RecordingFile& file);
 
 }  // namespace sonde::record

@@ -11,9 +11,9 @@
 #include "record/engine_choice.h"
 #include "record/main_loop.h"
 #include "record/recording.h"
+#include "record/recording_file.h"
 #include "record/signal_relay.h"
 #include "record/snapshots.h"
-#include "store/writer.h"
 
 namespace sonde::record {
 
@@ -54,8 +54,8 @@ Result record(const Settings& settings, const std::function<void(const std::stri
   Result result = {destination.path()};
   bool is_sampling = true;
   try {
-    store::Writer writer(destination.take(), destination.path());
-    collect_until(is_over, settings, *engine, recording, writer);
+    RecordingFile file(destination);
+    collect_until(is_over, settings, *engine, recording, file);
     snapshots.read_usage();
     if (child.has_ended()) {
       wait_for_end();
@@ -64,7 +64,7 @@ Result record(const Settings& settings, const std::function<void(const std::stri
     is_sampling = false;
     engine->finish(end ? std::optional(end->cpu_ns) : std::nullopt);
     snapshots.finish();
-    complete(settings, recording, writer);
+    complete(settings, recording, file);
     result.is_whole = true;
   } catch (const std::exception& error) {
     std::fputs(fmt::format("sonde: {}. The recording stops here{}.\n", printable(error.what()),

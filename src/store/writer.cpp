@@ -22,18 +22,17 @@ constexpr std::size_t kBytesInWrite = std::size_t{1} << 20;
 // Collects chunks, so that a small increment takes one system call.
 class ChunkStream {
  public:
-  ChunkStream(Descriptor file, std::string path) : file_(std::move(file)), path_(std::move(path)) {}
+  explicit ChunkStream(Writer::Sink sink) : sink_(std::move(sink)) {}
 
   void add(const ChunkLabel& label, std::string_view content) {
     packer_.pack(label, content, pending_);
     if (pending_.size() >= kBytesInWrite) flush();
   }
 
-  void flush() { write_all(file_.get(), std::exchange(pending_, {}), path_); }
+  void flush() { sink_(std::exchange(pending_, {})); }
 
  private:
-  Descriptor file_;
-  std::string path_;
+  Writer::Sink sink_;
   ChunkPacker packer_;
   std::string pending_ = file_header();
 };
@@ -176,10 +175,13 @@ struct Writer::State {
   }
 };
 
-Writer::Writer(Descriptor file, std::string path)
-    : state_(new State{ChunkStream(std::move(file), std::move(path))}) {
+Writer::Writer(Sink sink) : state_(new State{ChunkStream(std::move(sink))}) {
   state_->stream.flush();
 }
+
+Writer::Writer(Descriptor file, std::string path)
+    : Writer([file = std::make_shared<Descriptor>(std::move(file)), path = std::move(path)](
+                 std::string_view bytes) { write_all(file->get(), bytes, path); }) {}
 
 Writer::~Writer() = default;
 

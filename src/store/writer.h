@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include <functional>
+#include <string_view>
 #include "base/file.h"
 #include "model/profile.h"
 
@@ -12,6 +14,10 @@ namespace sonde::store {
 // still opens up to its last whole chunk.
 class Writer {
  public:
+  // Takes the bytes of the file, piece by piece.
+  using Sink = std::function<void(std::string_view)>;
+
+  explicit Writer(Sink sink);
   // `path` is for messages.
   Writer(Descriptor file, std::string path);
   ~Writer();

@@ -1,11 +1,13 @@
 """The kernel engine records what preloading cannot reach, and says what it could not see."""
 
+import fcntl
 import os
 import shutil
+import subprocess
 
 import pytest
 
-from harness import M32, PROGRAMS, program, run
+from harness import M32, PROGRAMS, SONDE, program, run
 from kernel_runs import KERNEL, PRIVILEGES, UNPRIVILEGED, figures, report, scenes, warnings
 
 NO_EH_FRAME = "-fno-asynchronous-unwind-tables -fno-unwind-tables"
@@ -114,6 +116,20 @@ def test_lost_samples_are_counted_and_their_time_is_kept(sonde):
     assert audit["lost_samples"] > 200
     assert stacks.value("_start;main;plain") / 1e9 == pytest.approx(0.2, rel=0.25)
     assert "samples were lost" in warnings(sonde, path)
+
+
+def test_a_stalled_disk_loses_no_samples(sonde):
+    os.mkfifo(sonde.folder / "disk")
+    disk = os.open(sonde.folder / "disk", os.O_RDWR)
+    backlog = os.write(disk, bytes(fcntl.fcntl(disk, fcntl.F_GETPIPE_SZ)))
+    command = [SONDE, "record", *KERNEL, "--quiet", "--force", "-o", "disk", program("split.c"), "100"]
+    with subprocess.Popen(command, cwd=sonde.folder, stdout=subprocess.PIPE) as recorder:
+        seconds = sum(float(recorder.stdout.readline().split()[1]) for _ in range(3))
+        with open(sonde.folder / "disk", "rb") as reader:
+            os.close(disk)
+            (sonde.folder / "out").write_bytes(reader.read()[backlog:])
+    assert recorder.returncode == 0
+    assert sonde.folded("out").value("worker;timed") / 1e9 == pytest.approx(seconds, rel=0.2)
 
 
 def test_it_makes_do_with_little_locked_memory(sonde):
