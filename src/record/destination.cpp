@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::record {
 namespace {
@@ -21,11 +21,12 @@ unsigned long next_number(const NumberedName& numbered) {
   unsigned highest = 0;
   if (DIR* folder = opendir(path.c_str())) {
     while (const dirent* entry = readdir(folder)) {
-      const std::string_view name = entry->d_name;
+      std::string_view name = entry->d_name;
       if (!name.starts_with(stem + '.')) continue;
-      unsigned number = 0;
-      const char* rest = std::from_chars(name.data() + stem.size() + 1, name.end(), number).ptr;
-      if (std::string_view(rest) == numbered.suffix) highest = std::max(highest, number);
+      name.remove_prefix(stem.size() + 1);
+      if (!name.ends_with(numbered.suffix)) continue;
+      name.remove_suffix(numbered.suffix.size());
+      highest = std::max(highest, whole_number<unsigned>(name).value_or(0));
     }
     closedir(folder);
   }

@@ -3,10 +3,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/words.h"
 
 namespace sonde::record {
 namespace {
@@ -31,10 +31,7 @@ std::optional<std::uint32_t> rank_in_job() {
   // Slurm's comes last, since under an mpirun within a batch job it is the same for many ranks.
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
     const char* value = std::getenv(name);
-    const std::string_view text = value ? value : "";
-    std::uint32_t rank = 0;
-    const auto [stop, error] = std::from_chars(text.begin(), text.end(), rank);
-    if (error == std::errc() && stop == text.end()) return rank;
+    if (const auto rank = whole_number<std::uint32_t>(value ? value : "")) return rank;
   }
   return std::nullopt;
 }

@@ -3,30 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::record {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 
-template <typename Number>
-std::optional<Number> to_number(std::string_view text, int base) {
-  Number number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 std::optional<std::uint64_t> take_hex(std::string_view& line) {
   std::string_view word = line.substr(0, line.find_first_of(" \t"));
   line = trim(line.substr(word.size()));
   if (word.starts_with("0x") || word.starts_with("0X")) word.remove_prefix(2);
-  return to_number<std::uint64_t>(word, 16);
+  return whole_number<std::uint64_t>(word, 16);
 }
 
 std::string_view take_last_line(std::string_view& text) {
@@ -40,7 +32,7 @@ std::string_view take_last_line(std::string_view& text) {
 std::optional<std::uint32_t> take_position(std::string_view& place) {
   const std::size_t colon = place.rfind(':');
   const auto number =
-      colon == kNone ? std::nullopt : to_number<std::uint32_t>(place.substr(colon + 1), 10);
+      colon == kNone ? std::nullopt : whole_number<std::uint32_t>(place.substr(colon + 1));
   if (number) place = place.substr(0, colon);
   return number;
 }

@@ -2,19 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "base/error.h"
+#include "base/words.h"
 #include "binary/binary.h"
 #include "inject/wine.h"
 
 namespace sonde::record {
 namespace {
-
-std::string in_lower_case(std::string text) {
-  for (char& letter : text) letter = std::tolower(static_cast<unsigned char>(letter));
-  return text;
-}
 
 // Wine starts its own programs by their whole Windows path. One that the user names, as in
 // `wine explorer`, is no service.
@@ -23,8 +18,8 @@ bool is_service(const model::Process& process) {
       {"conhost.exe", "explorer.exe", "plugplay.exe", "rpcss.exe", "services.exe", "svchost.exe",
        "wineboot.exe", "winedevice.exe", "winemenubuilder.exe"});
   const std::vector<std::string>& command = process.command;
-  if (!in_lower_case(command[1]).starts_with("c:\\windows\\")) return false;
-  const std::string name = in_lower_case(process.name);
+  if (!lower_case(command[1]).starts_with("c:\\windows\\")) return false;
+  const std::string name = lower_case(process.name);
   const bool sets_up_prefix =
       name == "rundll32.exe" && command.size() > 2 && command[2].starts_with("setupapi");
   return sets_up_prefix || std::ranges::count(kServices, name) > 0;

@@ -1,14 +1,12 @@
 #include "record/kernel/counters.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "record/kernel/perf_event.h"
+#include "base/words.h"
+#include "record/perf_event.h"
 
 namespace sonde::record::kernel {
 namespace {
@@ -39,9 +37,8 @@ constexpr Counter kCounters[] = {
 };
 
 std::uint64_t parse_period(std::string_view text) {
-  std::int64_t period = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), period);
-  if (error != std::errc() || stop != text.data() + text.size() || period < 1) {
+  const std::int64_t period = whole_number<std::int64_t>(text).value_or(0);
+  if (period < 1) {
     throw UsageError(
         "the period of a counter is a whole number from 1, as in page-faults/100, not '{}'", text);
   }
@@ -69,9 +66,7 @@ bool Counter::counts_context_switches() const {
 Counter parse_counter(std::string_view text) {
   const std::size_t slash = text.find('/');
   const std::string name(trim(text.substr(0, slash)));
-  const auto* found = std::ranges::find_if(kCounters, [&](const Counter& counter) {
-    return strcasecmp(std::string(counter.name).c_str(), name.c_str()) == 0;
-  });
+  const auto* found = std::ranges::find(kCounters, lower_case(name), &Counter::name);
   if (found == std::end(kCounters)) {
     throw UsageError("there is no counter '{}'; sonde record --counter list shows them all", name);
   }

@@ -7,8 +7,8 @@
 
 #include "base/durations.h"
 #include "record/clock.h"
-#include "record/kernel/perf_event.h"
 #include "record/kernel/registers.h"
+#include "record/perf_event.h"
 
 namespace sonde::record::kernel {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstring>
 
+#include "base/words.h"
 #include "record/kernel/registers.h"
 
 namespace sonde::record::kernel {
@@ -61,12 +61,6 @@ std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view word = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(text.find_first_not_of(separator, word.size()), text.size()));
   return word;
-}
-
-std::uint64_t to_number(std::string_view text, int base) {
-  std::uint64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number, base);
-  return number;
 }
 
 }  // namespace
@@ -138,12 +132,12 @@ std::uint64_t parse_lost_count(const Record& record) {
 
 CodeMapping parse_maps_line(std::string_view line) {
   CodeMapping mapping;
-  mapping.start = to_number(take_until(line, '-'), 16);
-  mapping.end = to_number(take_until(line, ' '), 16);
+  mapping.start = leading_number<std::uint64_t>(take_until(line, '-'), 16);
+  mapping.end = leading_number<std::uint64_t>(take_until(line, ' '), 16);
   if (take_until(line, ' ').find('x') == std::string_view::npos) return {};
-  mapping.file_offset = to_number(take_until(line, ' '), 16);
+  mapping.file_offset = leading_number<std::uint64_t>(take_until(line, ' '), 16);
   take_until(line, ' ');  // the device
-  mapping.inode = to_number(take_until(line, ' '), 10);
+  mapping.inode = leading_number<std::uint64_t>(take_until(line, ' '));
   mapping.path = line;
   return mapping;
 }

@@ -10,7 +10,7 @@
 
 #include "base/durations.h"
 #include "record/clock.h"
-#include "record/kernel/perf_event.h"
+#include "record/perf_event.h"
 
 namespace sonde::record::kernel {
 namespace {

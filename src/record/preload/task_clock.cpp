@@ -4,16 +4,16 @@
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <utility>
 
 #include "base/durations.h"
 #include "base/parallel.h"
+#include "base/words.h"
 #include "record/clock.h"
+#include "record/perf_event.h"
 #include "record/procfs.h"
 #include "wire/arena.h"
 
@@ -26,24 +26,16 @@ constexpr double kPeriodSpread = 0.05;
 // For the files that the recorder itself opens.
 constexpr rlim_t kSpareDescriptors = 32;
 
-Descriptor open_task_clock(pid_t tid, std::uint64_t period_ns) {
-  perf_event_attr event{};
-  event.size = sizeof event;
-  event.type = PERF_TYPE_SOFTWARE;
-  event.config = PERF_COUNT_SW_TASK_CLOCK;
+// In user code only: a signal raised in the kernel would end system calls early.
+Descriptor open_task_clock(std::uint32_t tid, std::uint64_t period_ns) {
+  perf_event_attr event = disabled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
   event.sample_period = period_ns;
-  event.disabled = 1;
-  event.exclude_kernel = 1;  // a signal raised in the kernel would end system calls early
-  event.exclude_hv = 1;
   event.remove_on_exec = 1;  // the next program may have no handler
-  return Descriptor(
-      static_cast<int>(syscall(SYS_perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  return open_event(event, tid, kAnyCpu);
 }
 
 bool lists_signal(const std::string& status, std::string_view field, int signal) {
-  const std::string_view digits = status_field(status, field);
-  std::uint64_t mask = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), mask, 16);
+  const auto mask = leading_number<std::uint64_t>(status_field(status, field), 16);
   return (mask >> (signal - 1) & 1) != 0;
 }
 
@@ -75,9 +67,9 @@ void TaskClocks::attach(model::ThreadId thread, std::uint32_t pid, std::uint32_t
     return;
   }
   const std::uint64_t period_ns = random_period();
-  Descriptor event = open_task_clock(static_cast<pid_t>(tid), period_ns);
+  Descriptor event = open_task_clock(tid, period_ns);
   if (!event) {
-    is_refused_ = errno != ESRCH && errno != EMFILE && !open_task_clock(0, period_ns_);
+    is_refused_ = errno != ESRCH && errno != EMFILE && !open_task_clock(kOwnThread, period_ns_);
     return;
   }
   // The thread may have called exec since it wrote to us. From now on an exec removes the event.

@@ -1,26 +1,20 @@
-#include "record/kernel/perf_event.h"
+#include "record/perf_event.h"
 
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <ctime>
 
 #include "base/text.h"
+#include "base/words.h"
 
-namespace sonde::record::kernel {
+namespace sonde::record {
 namespace {
 
 constexpr const char* kParanoidSetting = "/proc/sys/kernel/perf_event_paranoid";
 constexpr int kHighestUsableParanoia = 2;
-
-int to_number(std::string_view text) {
-  int number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
 
 }  // namespace
 
@@ -53,7 +47,7 @@ Error refusal(int error) {
         "built with CONFIG_PERF_EVENTS",
         errno_text(error));
   }
-  const int paranoia = to_number(read_file(kParanoidSetting));
+  const int paranoia = leading_number<int>(read_file(kParanoidSetting));
   if (error == EACCES && paranoia > kHighestUsableParanoia) {
     return Error(
         "perf events are refused because kernel.perf_event_paranoid is {}; as root, run "
@@ -86,11 +80,10 @@ std::vector<int> online_cpus() {
   std::vector<int> cpus;
   for (const std::string_view range : split(ranges, ',')) {
     const std::vector<std::string_view> ends = split(range, '-');
-    for (int cpu = to_number(ends.front()); cpu <= to_number(ends.back()); ++cpu) {
-      cpus.push_back(cpu);
-    }
+    const int last = leading_number<int>(ends.back());
+    for (int cpu = leading_number<int>(ends.front()); cpu <= last; ++cpu) cpus.push_back(cpu);
   }
   return cpus;
 }
 
-}  // namespace sonde::record::kernel
+}  // namespace sonde::record

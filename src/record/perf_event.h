@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
-namespace sonde::record::kernel {
+namespace sonde::record {
 
 inline constexpr std::uint32_t kOwnThread = 0;
 inline constexpr int kAnyCpu = -1;
@@ -27,4 +27,4 @@ bool may_sample_kernel();
 
 std::vector<int> online_cpus();
 
-}  // namespace sonde::record::kernel
+}  // namespace sonde::record
