@@ -1,11 +1,10 @@
 #include "cli/engine_options.h"
 
-#include <strings.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::cli {
 namespace {
@@ -32,8 +31,8 @@ EngineOptions::EngineOptions(Options& options) {
 }
 
 bool EngineOptions::asks_for_counter_list() const {
-  return std::ranges::any_of(
-      counters_, [](const std::string& name) { return strcasecmp(name.c_str(), "list") == 0; });
+  return std::ranges::any_of(counters_,
+                             [](const std::string& name) { return lower_case(name) == "list"; });
 }
 
 void EngineOptions::apply(record::Settings& settings) const {

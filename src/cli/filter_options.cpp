@@ -6,8 +6,10 @@
 #include <cmath>
 #include <limits>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::cli {
 namespace {
@@ -16,16 +18,16 @@ using Bound = std::optional<std::int64_t>;
 
 constexpr std::int64_t kNoEnd = std::numeric_limits<std::int64_t>::max();
 
-Bound parse_index(std::string_view text) {
-  std::uint32_t index = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), index);
-  return error == std::errc() && stop == text.end() ? Bound(index) : std::nullopt;
-}
+Bound parse_index(std::string_view text) { return whole_number<std::uint32_t>(text); }
 
 Bound parse_time(std::string_view text) {
   constexpr double kLatestNs = 1e18;
-  constexpr std::array<std::pair<std::string_view, double>, 6> kUnits = {
-      {{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}, {"min", 60e9}}};
+  constexpr std::array<std::pair<std::string_view, double>, 6> kUnits = {{{"", kSecond},
+                                                                          {"s", kSecond},
+                                                                          {"ms", kMillisecond},
+                                                                          {"us", kMicrosecond},
+                                                                          {"ns", 1},
+                                                                          {"min", 60 * kSecond}}};
   double number = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
   for (const auto& [unit, unit_ns] : kUnits) {

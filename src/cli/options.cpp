@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -9,6 +8,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/words.h"
 
 namespace sonde::cli {
 namespace {
@@ -110,7 +110,7 @@ void Options::choice(const std::string& names, const std::string& placeholder,
   add(names, placeholder, fmt::format("{}: {}{}", help, list, preset),
       [=, &target](const std::string& value) {
         for (const std::string& choice : choices) {
-          if (strcasecmp(choice.c_str(), value.c_str()) != 0) continue;
+          if (lower_case(choice) != lower_case(value)) continue;
           target = choice;
           return;
         }

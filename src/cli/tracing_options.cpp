@@ -1,11 +1,11 @@
 #include "cli/tracing_options.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <cctype>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "record/engine_choice.h"
 #include "record/signal_names.h"
 
@@ -16,39 +16,16 @@ constexpr std::string_view kDefaultHeapSample = "512K";
 constexpr std::uint64_t kLargestHeapSample = 1 << 30;
 constexpr double kLongestDelay = 365 * 24 * 3600;
 
-std::string upper_case(std::string_view text) {
-  std::string result(trim(text));
-  for (char& letter : result)
-    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return result;
-}
-
-// Takes the leading digits from `text`.
-std::optional<std::uint32_t> take_number(std::string_view& text) {
-  std::uint32_t number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  text = {stop, text.end()};
-  return error == std::errc() ? std::optional(number) : std::nullopt;
-}
-
 std::uint32_t parse_heap_sample(const std::string& given) {
-  constexpr std::array<std::pair<std::string_view, unsigned>, 11> kShifts = {{{"", 0},
-                                                                              {"B", 0},
-                                                                              {"K", 10},
-                                                                              {"KB", 10},
-                                                                              {"KIB", 10},
-                                                                              {"M", 20},
-                                                                              {"MB", 20},
-                                                                              {"MIB", 20},
-                                                                              {"G", 30},
-                                                                              {"GB", 30},
-                                                                              {"GIB", 30}}};
-  const std::string text = upper_case(given);
-  std::string_view unit = text;
-  const std::uint64_t number = take_number(unit).value_or(0);
-  for (const auto& [name, shift] : kShifts) {
-    if (trim(unit) == name && number != 0 && number << shift <= kLargestHeapSample)
-      return number << shift;
+  const auto is_digit = [](unsigned char letter) { return std::isdigit(letter); };
+  const std::string text = lower_case(trim(given));
+  const std::string_view unit = trim({std::ranges::find_if_not(text, is_digit), text.end()});
+  std::uint64_t bytes = leading_number<std::uint32_t>(text);
+  for (const std::string prefix : {"", "k", "m", "g"}) {
+    const bool is_unit =
+        unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
+    if (is_unit && bytes != 0 && bytes <= kLargestHeapSample) return bytes;
+    bytes <<= 10;
   }
   throw UsageError("--heap-sample takes a size from 1 to 1G, such as 4096 or 512K, not '{}'",
                    given);

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <optional>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::compat {
 namespace {
@@ -71,14 +71,13 @@ std::string option_name(int code) {
   return fmt::format("-{:c} (--{})", code, known->name);
 }
 
-std::uint64_t whole_number(int code, std::string_view text, std::uint64_t low, std::uint64_t high) {
-  std::uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || stop != text.end() || number < low || number > high) {
+std::uint64_t number_for(int code, std::string_view text, std::uint64_t low, std::uint64_t high) {
+  const auto number = whole_number<std::uint64_t>(text);
+  if (!number || *number < low || *number > high) {
     throw UsageError("{} takes a whole number from {} to {}, not '{}'", option_name(code), low,
                      high, text);
   }
-  return number;
+  return *number;
 }
 
 class RequestBuilder {
@@ -182,13 +181,13 @@ class RequestBuilder {
         add_source_folders(value);
         return true;
       case 'm':
-        style.least_count = whole_number(code, value, 0, gmon::kMaxTotalCount);
+        style.least_count = number_for(code, value, 0, gmon::kMaxTotalCount);
         return true;
       case 't':
-        style.top_lines = whole_number(code, value, 0, kLargestSize);
+        style.top_lines = number_for(code, value, 0, kLargestSize);
         return true;
       case 'w':
-        style.width = whole_number(code, value, 1, kLargestSize);
+        style.width = number_for(code, value, 1, kLargestSize);
         return true;
       default:
         return false;

@@ -7,6 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "base/durations.h"
 #include "base/string_table.h"
 #include "export/export.h"
 
@@ -20,7 +21,7 @@ constexpr int kGeckoVersion = 31;
 constexpr int kLibraryResource = 1;
 enum Category { kOtherCategory, kUserCategory, kSystemCategory };
 
-double milliseconds(std::int64_t nanoseconds) { return nanoseconds / 1e6; }
+double milliseconds(std::int64_t nanoseconds) { return nanoseconds / double{kMillisecond}; }
 
 // One of the format's tables: an array for each column, and their length.
 class Columns {

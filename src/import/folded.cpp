@@ -1,12 +1,12 @@
 #include "import/folded.h"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "import/lines.h"
 #include "model/builder.h"
 
@@ -34,10 +34,8 @@ bool is_numeric(std::string_view word) {
 std::optional<std::int64_t> parse_count(std::string_view word) {
   // Some tools print whole numbers as reals. More zeroes could be a group of thousands.
   if (word.ends_with(".0")) word.remove_suffix(2);
-  std::int64_t count = 0;
-  const auto [stop, error] = std::from_chars(word.begin(), word.end(), count);
-  if (error != std::errc() || stop != word.end() || count < 0) return std::nullopt;
-  return count;
+  const auto count = whole_number<std::int64_t>(word);
+  return count >= 0 ? count : std::nullopt;
 }
 
 class Stacks {

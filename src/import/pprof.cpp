@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <numeric>
 #include <ranges>
@@ -12,6 +11,7 @@
 #include "base/error.h"
 #include "base/gzip.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "import/pprof_message.h"
 #include "model/builder.h"
 #include "model/pprof_fields.h"
@@ -32,7 +32,7 @@ struct Scale {
 Scale scale_named(std::string_view unit) {
   using enum model::Unit;
   constexpr std::array<Scale, 6> kScales = {{{"nanoseconds", kNanoseconds, 1},
-                                             {"microseconds", kNanoseconds, 1'000},
+                                             {"microseconds", kNanoseconds, kMicrosecond},
                                              {"milliseconds", kNanoseconds, kMillisecond},
                                              {"seconds", kNanoseconds, kSecond},
                                              {"bytes", kBytes, 1},
@@ -156,12 +156,7 @@ class Converter {
       }
       return "";
     };
-    const auto id = [&](std::string_view key) {
-      const std::string digits = label(key);
-      std::uint32_t number = 0;
-      std::from_chars(digits.data(), digits.data() + digits.size(), number);
-      return number;
-    };
+    const auto id = [&](std::string_view key) { return leading_number<std::uint32_t>(label(key)); };
     const model::Process process{
         .run = run_, .pid = id(pprof::kPidLabel), .name = label(pprof::kProcessLabel)};
     model::ProcessId& process_id = processes_[{process.pid, process.name}];

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/display/settings.h"
 #include "compat/display/views.h"
 

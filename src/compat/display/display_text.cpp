@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/words.h"
 #include "compat/display/interpreter.h"
 
 namespace sonde::compat {
@@ -41,7 +42,9 @@ void print_usage() {
 
 // How many of the arguments after a command are its own.
 std::size_t count_words(const Command& command, std::span<const std::string> rest) {
-  const auto is_number = [&](std::size_t at) { return at < rest.size() && parse_number(rest[at]); };
+  const auto is_number = [&](std::size_t at) {
+    return at < rest.size() && whole_number<std::uint64_t>(rest[at]);
+  };
   switch (command.takes) {
     case Takes::kNothing:
       return 0;

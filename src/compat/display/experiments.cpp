@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/display/pattern.h"
-#include "compat/display/words.h"
 #include "query/audit.h"
 #include "query/services.h"
 #include "symbolize/module_cache.h"
@@ -131,7 +131,7 @@ void Experiments::read_again(Source& source) {
 }
 
 const Experiment& Experiments::find(const std::string& id) const {
-  const std::uint64_t number = parse_number(id).value_or(0);
+  const std::uint64_t number = whole_number<std::uint64_t>(id).value_or(0);
   if (number == 0 || number > experiments_.size()) {
     throw Error("there is no experiment '{}'; 'experiment_list' gives their numbers", id);
   }

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <optional>
 #include <span>
 
 #include "base/error.h"
-#include "compat/display/words.h"
+#include "base/words.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -118,12 +117,10 @@ class Parser {
     const std::string word = lower_case(next_word());
     const bool is_hex = word.starts_with("0x");
     const int base = is_hex ? 16 : word.starts_with('0') ? 8 : 10;
-    const char* last = word.data() + word.size();
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(word.data() + (is_hex ? 2 : 0), last, value, base);
-    if (error != std::errc() || end != last) throw fault("expected an integer of 64 bits");
+    const auto value = whole_number<std::uint64_t>(is_hex ? word.substr(2) : word, base);
+    if (!value) throw fault("expected an integer of 64 bits");
     advance(word.size());
-    return value;
+    return *value;
   }
 
   Property property() {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/display/rows.h"
 #include "compat/display/views.h"
 

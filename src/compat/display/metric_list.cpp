@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/counter_names.h"
-#include "compat/display/words.h"
 
 namespace sonde::compat::display {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "query/costs.h"
 
 namespace sonde::compat::display {
@@ -58,7 +59,7 @@ std::string instruction_name(Session& session, model::LocationId location) {
 }
 
 Wanted::Wanted(const Words& words)
-    : number(words.size() > 1 ? parse_number(words.back()) : std::nullopt) {
+    : number(words.size() > 1 ? whole_number<std::uint64_t>(words.back()) : std::nullopt) {
   name = join({words.begin(), words.end() - number.has_value()}, " ");
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/durations.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/display/rows.h"
 #include "compat/display/views.h"
 #include "query/audit.h"
@@ -74,8 +75,8 @@ void print_process(Session& session, const Experiment& experiment) {
   if (of("version").empty()) return session.print("\nHost `{}'\n", host);
 
   constexpr std::uint64_t kMebibyte = 1 << 20;
-  const std::uint64_t bytes =
-      parse_number(of("npages")).value_or(0) * parse_number(of("pagesz")).value_or(0);
+  const std::uint64_t bytes = whole_number<std::uint64_t>(of("npages")).value_or(0) *
+                              whole_number<std::uint64_t>(of("pagesz")).value_or(0);
   session.print(", pgrp {}, sid {}\nCurrent working directory: {}\n", of("pgrp"), of("sid"),
                 of("cwd"));
   session.print("Collector version: `{}'; experiment version {} ({}-bit)\n", of("collector"),
@@ -100,7 +101,7 @@ void print_parameters(Session& session, const Experiment& experiment) {
   }
   if (has("lock-wait")) {
     session.print("  Synchronization tracing, threshold = {} microsecs.\n",
-                  parse_number(fact(experiment, "threshold")).value_or(0));
+                  whole_number<std::uint64_t>(fact(experiment, "threshold")).value_or(0));
   }
   if (has("alloc-count")) session.print("  Heap tracing\n");
   if (has("io-time")) session.print("  IO tracing\n");

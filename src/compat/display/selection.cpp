@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compat/display/words.h"
+#include "base/words.h"
 
 namespace sonde::compat::display {
 
@@ -16,8 +16,8 @@ NumberList::NumberList(std::string_view text) : is_all_(lower_case(trim(text)) =
   }
   for (const std::string_view range : split(text, ',')) {
     const std::vector<std::string_view> ends = split(range, '-');
-    const auto first = parse_number(trim(ends.front()));
-    const auto last = parse_number(trim(ends.back()));
+    const auto first = whole_number<std::uint64_t>(trim(ends.front()));
+    const auto last = whole_number<std::uint64_t>(trim(ends.back()));
     if (ends.size() > 2 || !first || !last || *first > *last) {
       throw Error("'{}' is not a selection; give 'all', or a list such as 1,3-5", text);
     }
@@ -60,7 +60,7 @@ std::string Selection::text_for(std::uint32_t experiment,
     ++count;
   }
   if (count == numbers.size()) return "all";
-  Words texts;
+  std::vector<std::string> texts;
   for (const auto& [first, last] : ranges) {
     texts.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/display/pattern.h"
 #include "compat/display/views.h"
 #include "query/names.h"
@@ -19,7 +20,7 @@ std::size_t choose(std::string_view word, const Words& choices) {
 }
 
 std::uint64_t percentage(const std::string& word) {
-  const std::optional<std::uint64_t> number = parse_number(word);
+  const std::optional<std::uint64_t> number = whole_number<std::uint64_t>(word);
   if (!number || *number > 100) throw Error("'{}' is not a percentage from 0 to 100", word);
   return *number;
 }
@@ -102,7 +103,7 @@ void set_descendants(Session& session, const Words& words) {
 }
 
 void set_limit(Session& session, const Words& words) {
-  const std::optional<std::uint64_t> limit = parse_number(words.front());
+  const std::optional<std::uint64_t> limit = whole_number<std::uint64_t>(words.front());
   if (!limit) throw Error("'{}' is not a number of rows; 0 stands for all", words.front());
   session.settings.limit = *limit;
   confirm(session, stderr, fmt::format("Print limit set to {}", *limit));

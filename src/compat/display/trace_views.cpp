@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "base/words.h"
 #include "compat/display/rows.h"
 #include "compat/display/views.h"
 

@@ -1,8 +1,6 @@
 #include "compat/display/words.h"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 
 #include "base/error.h"
 
@@ -35,18 +33,6 @@ std::string take_word(std::string_view& line) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = std::tolower(static_cast<unsigned char>(letter));
-  return lower;
-}
-
-std::optional<std::uint64_t> parse_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 Words split_words(std::string_view line) {
   Words words;

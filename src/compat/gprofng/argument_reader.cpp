@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compat/display/words.h"
+#include "base/words.h"
 
 namespace sonde::compat::gprofng {
 
@@ -62,7 +62,7 @@ bool ArgumentReader::optional_on_off() {
 
 void ArgumentReader::refuse_option() const { throw UsageError("unknown option {}", option_); }
 
-std::string keyword(std::string_view text) { return display::lower_case(trim(text)); }
+std::string keyword(std::string_view text) { return lower_case(trim(text)); }
 
 Archiving parse_archiving(const std::string& given) {
   const std::string word = keyword(given);

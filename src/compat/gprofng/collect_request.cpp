@@ -8,9 +8,9 @@
 #include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/counter_names.h"
 #include "compat/display/pattern.h"
-#include "compat/display/words.h"
 #include "compat/gprofng/argument_reader.h"
 #include "record/clock.h"
 #include "record/signal_names.h"
@@ -90,8 +90,8 @@ bool RequestBuilder::heap(const std::string& word) {
   tracing.smallest_block = tracing.largest_block = 0;
   if (word == "on" || word == "off") return true;
   const std::vector<std::string_view> ends = split(word, '-');
-  const auto smallest = display::parse_number(ends.front());
-  const auto largest = display::parse_number(ends.back());
+  const auto smallest = whole_number<std::uint64_t>(ends.front());
+  const auto largest = whole_number<std::uint64_t>(ends.back());
   if (!smallest || !largest || *smallest > *largest || ends.size() > 2) return false;
   tracing.smallest_block = *smallest;
   tracing.largest_block = ends.size() == 2 ? *largest : 0;
@@ -198,7 +198,7 @@ bool RequestBuilder::add_counter(const std::string& name, const std::string& rat
   if (const std::optional<std::int64_t> period = named_period(rate)) {
     counter_period_ns_ = *period;
   } else if (!rate.empty() && rate != "auto") {
-    counter.period = display::parse_number(rate).value_or(0);
+    counter.period = whole_number<std::uint64_t>(rate).value_or(0);
     if (counter.period == 0 || counter.period > INT64_MAX) return false;
   }
   std::erase_if(settings_.counters, [&](const auto& other) { return other.name == counter.name; });

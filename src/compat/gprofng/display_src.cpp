@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <memory>
 
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "compat/gprofng/argument_reader.h"
 #include "report/machine_code.h"
 #include "symbolize/sources.h"
@@ -180,13 +180,10 @@ Step parse_step(const std::string& option, ArgumentReader& reader) {
   if (option == "-func") return {option};
   if (option == "-outfile") return {option, reader.value()};
   if (option != "-source" && option != "-disasm") reader.refuse_option();
-  Step step{option, reader.value()};
+  const std::string item = reader.value();
   const std::string tag = reader.value();
-  const char* end = tag.data() + tag.size();
-  if (tag.empty() || std::from_chars(tag.data(), end, step.tag).ptr != end)
-    throw UsageError("{} takes an item and a number, as in '{} main 1', not '{}'", option, option,
-                     tag);
-  return step;
+  if (const std::optional<int> number = whole_number<int>(tag)) return {option, item, *number};
+  throw UsageError("{0} takes an item and a number, as in '{0} main 1', not '{1}'", option, tag);
 }
 
 }  // namespace

@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "import/lines.h"
 
 namespace sonde::import::gprofng {
@@ -14,8 +12,7 @@ namespace sonde::import::gprofng {
 bool is_group(std::string_view start) {
   constexpr std::string_view kHeading = "#analyzer experiment group";
   const std::string_view first = trim(without_byte_order_mark(start)).substr(0, kHeading.size());
-  return std::ranges::equal(first, kHeading, {},
-                            [](unsigned char letter) { return std::tolower(letter); });
+  return lower_case(first) == kHeading;
 }
 
 std::vector<std::string> group_members(std::string_view text, const std::string& path) {

@@ -1,13 +1,13 @@
 #include "import/gprofng/log.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <pugixml.hpp>
 
 #include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::import::gprofng {
 namespace {
@@ -16,17 +16,11 @@ constexpr std::string_view kKnownVersions = "12.";
 // Neither file has a single root.
 constexpr unsigned kParsing = pugi::parse_default | pugi::parse_fragment;
 
-std::uint32_t leading_number(std::string_view text) {
-  std::uint32_t number = 0;
-  std::from_chars(text.begin(), text.end(), number);
-  return number;
-}
-
 // From `12.000345678`, which always has nine decimals. A double would lose some.
 std::int64_t time_of(const pugi::xml_node& event) {
   const std::vector<std::string_view> parts = split(event.attribute("tstamp").value(), '.');
-  return leading_number(parts.front()) * kSecond +
-         (parts.size() > 1 ? leading_number(parts[1]) : 0);
+  return leading_number<std::uint32_t>(parts.front()) * kSecond +
+         (parts.size() > 1 ? leading_number<std::uint32_t>(parts[1]) : 0);
 }
 
 // Decimal, or hexadecimal with `0x`, perhaps after a sign.

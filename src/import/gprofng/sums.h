@@ -64,9 +64,9 @@ class Sums {
 
   // A slice with few sums is short, for the sake of timelines and filters.
   bool is_slice_over(std::int64_t time_ns) const {
-    constexpr std::int64_t kShortestNs = 10'000'000;
+    constexpr std::int64_t kShortestNs = 10 * kMillisecond;
     constexpr std::int64_t kLongestNs = kSecond;
-    constexpr std::int64_t kForEachSumNs = 500'000;
+    constexpr std::int64_t kForEachSumNs = 500 * kMicrosecond;
     const auto sums = static_cast<std::int64_t>(rows_.size() - first_in_slice_);
     return sums > 0 && time_ns - rows_[first_in_slice_].key.time_ns >=
                            std::clamp(sums * kForEachSumNs, kShortestNs, kLongestNs);
