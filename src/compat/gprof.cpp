@@ -13,6 +13,7 @@
 #include "callgraph/call_graph.h"
 #include "callgraph/coverage.h"
 #include "compat/gprof_options.h"
+#include "compat/note.h"
 #include "gmon/format.h"
 #include "gmon/writer.h"
 #include "gprof/from_profile.h"
@@ -65,7 +66,7 @@ Examples:
   sonde gprof -s ./app gmon.out.*
 )";
 
-void warn(const std::string& text) { fmt::print(stderr, "sonde: warning: {}\n", printable(text)); }
+void warn(const std::string& text) { print_note("warning: " + text); }
 
 // The two commonest slips: a forgotten program, and a run that left no profile.
 void check_operands(const GprofRequest& request) {

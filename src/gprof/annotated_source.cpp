@@ -10,6 +10,7 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "gprof/listing.h"
+#include "gprof/source_text.h"
 
 namespace sonde::gprof {
 namespace {
@@ -58,13 +59,6 @@ std::string margin(const std::vector<std::uint64_t>& counts, bool by_line) {
     numbers.push_back(std::to_string(count));
   }
   return fmt::format("{:>12} -> ", sum(counts) == 0 ? "#####" : join(numbers, ","));
-}
-
-// Tabs stay.
-std::string printable_source(std::string_view line) {
-  std::vector<std::string> pieces;
-  for (const std::string_view piece : split(line, '\t')) pieces.push_back(printable(piece));
-  return join(pieces, "\t");
 }
 
 std::string annotated_lines(std::string_view source, const LineCounts& counts, bool by_line) {

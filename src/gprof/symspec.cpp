@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "binary/names.h"
+#include "gprof/source_text.h"
 
 namespace sonde::gprof {
 namespace {
@@ -16,11 +17,6 @@ std::size_t find_separator(std::string_view text) {
   std::size_t at = text.find(':');
   while (at != kNone && text.substr(at).starts_with("::")) at = text.find(':', at + 2);
   return at;
-}
-
-bool is_file(std::string_view path, std::string_view wanted) {
-  if (!path.ends_with(wanted)) return false;
-  return path.size() == wanted.size() || path[path.size() - wanted.size() - 1] == '/';
 }
 
 bool has_name(const Symbol& symbol, std::string_view wanted) {
@@ -49,8 +45,8 @@ Symspec::Symspec(std::string_view text) : text_(text) {
 
 bool Symspec::matches(const Symbol& symbol) const {
   if (symbol.name == text_) return true;  // `f.part.0` looks like a file
-  return (file_.empty() || is_file(symbol.file, file_)) && (line_ == 0 || symbol.line == line_) &&
-         (function_.empty() || has_name(symbol, function_));
+  return (file_.empty() || names_file(file_, symbol.file)) &&
+         (line_ == 0 || symbol.line == line_) && (function_.empty() || has_name(symbol, function_));
 }
 
 bool Selection::includes(const Symbol& symbol) const { return any_matches(included, symbol); }

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "compat/display/subject_code.h"
 #include "compat/display/views.h"
+#include "compat/note.h"
+#include "gprof/source_text.h"
 #include "query/tally.h"
 #include "report/machine_code.h"
 
@@ -66,18 +68,13 @@ class Listing {
         start += layout.line(line, whole);
       }
       const std::string number = line.rank == 0 ? "" : fmt::format("{}. ", line.rank);
-      session_.print("{}{:>{}}{}\n", start, number, margin - start.size(), with_tabs(line.name));
+      session_.print("{}{:>{}}{}\n", start, number, margin - start.size(),
+                     gprof::printable_source(line.name));
     }
   }
 
  private:
   const model::Module& module() const { return session_.scope().profile().modules[code_.module]; }
-
-  static std::string with_tabs(std::string_view text) {
-    Words pieces;
-    for (const std::string_view piece : split(text, '\t')) pieces.push_back(printable(piece));
-    return join(pieces, "\t");
-  }
 
   static std::vector<std::int64_t> largest_values(const std::vector<Column>& columns,
                                                   const std::vector<Row>& rows) {
@@ -196,9 +193,7 @@ std::vector<std::string> source_of(Session& session, const SubjectCode& code, bo
         "was compiled",
         code.file.path);
   }
-  if (source.problem && !source.lines.empty()) {
-    fmt::print(stderr, "sonde: {}\n", printable(*source.problem));
-  }
+  if (source.problem && !source.lines.empty()) print_note(*source.problem);
   return std::move(source.lines);
 }
 

@@ -6,7 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "compat/display/pattern.h"
+#include "compat/note.h"
+#include "compat/pattern.h"
 #include "query/audit.h"
 #include "query/services.h"
 #include "symbolize/module_cache.h"
@@ -22,9 +23,7 @@ model::Profile read(const import::Input& input) {
 
 void print_warnings(const Source& source) {
   for (const model::Warning& warning : query::audit_of(source.profile).warnings()) {
-    fmt::print(stderr, "{}\n",
-               printable(fmt::format("sonde: {}: {} {}", source.input.path, warning.cause,
-                                     warning.remedy)));
+    print_note(fmt::format("{}: {} {}", source.input.path, warning.cause, warning.remedy));
   }
 }
 

@@ -1,20 +1,20 @@
 #include "compat/display/interpreter.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "import/lines.h"
 
 namespace sonde::compat::display {
 namespace {
 
 constexpr std::size_t kMostOpenScripts = 32;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 void check_count(const Command& command, std::size_t count) {
   bool fits = true;
@@ -44,13 +44,6 @@ void check_count(const Command& command, std::size_t count) {
               count > 1 ? "; put a value with spaces in quotes" : "");
 }
 
-bool is_same_file(const std::string& first, const std::string& second) {
-  struct stat a{};
-  struct stat b{};
-  return stat(first.c_str(), &a) == 0 && stat(second.c_str(), &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
-}
-
 }  // namespace
 
 void Interpreter::read_rc_files() {
@@ -58,7 +51,8 @@ void Interpreter::read_rc_files() {
   Words paths = {local};
   if (const char* home = std::getenv("HOME")) {
     const std::string personal = fmt::format("{}/{}", home, local);
-    if (!is_same_file(personal, local)) paths.insert(paths.begin(), personal);
+    if (std::error_code error; !std::filesystem::equivalent(personal, local, error))
+      paths.insert(paths.begin(), personal);
   }
   for (const std::string& path : paths) {
     if (access(path.c_str(), F_OK) != 0) continue;
@@ -107,7 +101,7 @@ void Interpreter::run_file(const std::string& path, Place place) {
 }
 
 void Interpreter::run_line(std::string_view line, const std::string& origin, Place place) {
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  line = import::without_byte_order_mark(line);
   // Scripts use their comments as headings in a log.
   if (open_scripts_ > 0 && place == Place::kSession && trim(line).starts_with('#')) {
     std::fflush(stdout);

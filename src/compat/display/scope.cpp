@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "compat/display/pattern.h"
+#include "compat/pattern.h"
 
 namespace sonde::compat::display {
 namespace {

@@ -5,8 +5,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "compat/display/pattern.h"
 #include "compat/display/views.h"
+#include "compat/note.h"
+#include "compat/pattern.h"
 #include "query/names.h"
 
 namespace sonde::compat::display {
@@ -52,8 +53,7 @@ void assign_visibility(Session& session, Visibilities visibilities, Visibility v
       visibilities.chosen[module.name()] = visibility;
       found = true;
     }
-    if (!found)
-      fmt::print(stderr, "sonde: no recorded stack enters an object '{}'\n", printable(item));
+    if (!found) print_note(fmt::format("no recorded stack enters an object '{}'", item));
   }
   session.set_visibilities(std::move(visibilities));
   list_objects(session, {});

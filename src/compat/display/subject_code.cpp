@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "gprof/source_text.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -11,10 +12,6 @@ namespace {
 const binary::SourceFunction& function_of(const binary::Binary& binary,
                                           const binary::Function& body) {
   return *binary.frames_at(body.address).back().function;
-}
-
-bool names_file(const std::string& name, const std::string& path) {
-  return path == name || path.ends_with("/" + name);
 }
 
 SubjectCode open_code(const model::Profile& profile, model::ModuleId id) {
@@ -57,7 +54,7 @@ std::optional<SubjectCode> code_of_file(const Code& all, const std::string& name
     std::vector<model::SourceFileId> files = {profile.frames_of(id).front().file};
     for (const Code::InlinedFrame& inner : all.detail(id).inlined) files.push_back(inner.file);
     for (const model::SourceFileId file : files) {
-      if (!file || !names_file(name, profile.files[file].path)) continue;
+      if (!file || !gprof::names_file(name, profile.files[file].path)) continue;
       SubjectCode code = open_code(profile, profile.locations[id].module);
       code.file = profile.files[file];
       code.bodies = code.bodies_of_file();

@@ -6,8 +6,9 @@
 
 #include "base/error.h"
 #include "base/output_file.h"
-#include "compat/display/pattern.h"
 #include "compat/gprofng/argument_reader.h"
+#include "compat/note.h"
+#include "compat/pattern.h"
 #include "import/formats.h"
 #include "import/gprofng/archive.h"
 #include "import/gprofng/experiment.h"
@@ -36,7 +37,7 @@ Examples:
 
 struct Request {
   Archiving archiving;
-  std::optional<display::Pattern> pattern;
+  std::optional<Pattern> pattern;
   bool is_quiet = false;
 
   bool wants(const std::string& path) const { return !pattern || pattern->matches(path); }

@@ -72,6 +72,4 @@ Archiving parse_archiving(const std::string& given) {
   throw UsageError("-a takes off, on, ldobjects, usedldobjects, src or usedsrc, not '{}'", given);
 }
 
-void print_note(std::string_view text) { fmt::print(stderr, "sonde: {}\n", printable(text)); }
-
 }  // namespace sonde::compat::gprofng

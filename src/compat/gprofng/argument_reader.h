@@ -57,7 +57,4 @@ struct Archiving {
 };
 Archiving parse_archiving(const std::string& given);
 
-// Tells the user something on stderr.
-void print_note(std::string_view text);
-
 }  // namespace sonde::compat::gprofng

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compat/gprofng/argument_reader.h"
 #include "compat/gprofng/collect_options.h"
+#include "compat/note.h"
 #include "record/child.h"
 #include "record/clock.h"
 #include "record/destination.h"

@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "compat/counter_names.h"
-#include "compat/display/pattern.h"
 #include "compat/gprofng/argument_reader.h"
+#include "compat/pattern.h"
 #include "record/clock.h"
 #include "record/signal_names.h"
 
@@ -165,7 +165,7 @@ bool RequestBuilder::java(const std::string& word) {
 void RequestBuilder::follow(const std::string& given) {
   request_.followed = given.starts_with('=') ? given : keyword(given);
   if (given.starts_with('=')) {
-    settings_.follows = [pattern = std::make_shared<display::Pattern>(given.substr(1))](
+    settings_.follows = [pattern = std::make_shared<Pattern>(given.substr(1))](
                             const std::string& name) { return pattern->matches(name); };
     return;
   }

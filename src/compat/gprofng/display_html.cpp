@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "compat/gprofng/argument_reader.h"
+#include "compat/note.h"
 
 namespace sonde::compat::gprofng {
 namespace {

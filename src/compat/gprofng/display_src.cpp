@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "compat/gprofng/argument_reader.h"
+#include "compat/note.h"
+#include "gprof/source_text.h"
 #include "report/machine_code.h"
 #include "symbolize/sources.h"
 
@@ -45,9 +47,6 @@ struct Entry {
   std::string path() const { return source->file ? source->file->path : ""; }
   bool is_named(const std::string& item) const {
     return item == name || item == body->symbol || item == source->name;
-  }
-  bool is_in_file(const std::string& item) const {
-    return path() == item || path().ends_with('/' + item);
   }
 };
 
@@ -121,7 +120,8 @@ class Lister {
     }
     if (!found.empty()) return step.tag < 1 ? found : std::vector{found[step.tag - 1]};
     found = entries_;
-    std::erase_if(found, [&](const Entry& entry) { return !entry.is_in_file(step.item); });
+    std::erase_if(found,
+                  [&](const Entry& entry) { return !gprof::names_file(step.item, entry.path()); });
     if (found.empty()) {
       throw Error("{} has no function or source file '{}'; -func lists its functions",
                   binary_.path(), step.item);
@@ -152,9 +152,7 @@ class Lister {
   }
 
   static void print_line(std::size_t number, const std::string& text, std::FILE* out) {
-    std::vector<std::string> columns;
-    for (const std::string_view column : split(text, '\t')) columns.push_back(printable(column));
-    fmt::print(out, "{:>6}. {}\n", number, join(columns, "\t"));
+    fmt::print(out, "{:>6}. {}\n", number, gprof::printable_source(text));
   }
 
   void list_file(const std::string& path, const std::vector<std::string>& lines,

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace sonde::compat::display {
+namespace sonde::compat {
 
 // A POSIX extended regular expression between ^ and $. As in gprofng nothing else encloses it, so
 // `a|b` matches what starts with `a` or ends with `b`.
@@ -29,4 +29,4 @@ class Pattern {
   regex_t compiled_{};
 };
 
-}  // namespace sonde::compat::display
+}  // namespace sonde::compat
