@@ -3,9 +3,9 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "compat/display/evaluator.h"
+#include "compat/display/filter/evaluator.h"
+#include "compat/display/filter/selection.h"
 #include "compat/display/metric_list.h"
-#include "compat/display/selection.h"
 #include "compat/display/words.h"
 
 namespace {

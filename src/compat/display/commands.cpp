@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "compat/display/settings.h"
-#include "compat/display/views.h"
+#include "compat/display/views/views.h"
 
 namespace sonde::compat::display {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compat/display/code.h"
-#include "compat/display/evaluator.h"
 #include "compat/display/experiments.h"
+#include "compat/display/filter/evaluator.h"
 
 namespace sonde::compat::display {
 

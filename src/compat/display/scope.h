@@ -10,7 +10,7 @@
 
 #include "compat/display/code.h"
 #include "compat/display/event.h"
-#include "compat/display/selection.h"
+#include "compat/display/filter/selection.h"
 #include "query/stack_tree.h"
 
 namespace sonde::compat::display {

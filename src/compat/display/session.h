@@ -23,7 +23,6 @@ struct IndexObject {
   std::string name;
   std::string expression;
 };
-std::vector<IndexObject> built_in_index_objects();
 
 struct Settings {
   static constexpr std::uint64_t kUsualThreshold = 75;
@@ -38,7 +37,7 @@ struct Settings {
   std::string default_metrics;
   std::string default_sort;
   std::string descendants = "on";
-  std::vector<IndexObject> index_objects = built_in_index_objects();
+  std::vector<IndexObject> index_objects;  // those that the user has defined
 };
 
 class Session {

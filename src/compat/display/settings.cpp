@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "compat/display/views.h"
+#include "compat/display/views/views.h"
 #include "compat/note.h"
 #include "compat/pattern.h"
 #include "query/names.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "compat/display/evaluator.h"
-#include "compat/display/selection.h"
+#include "compat/display/filter/evaluator.h"
+#include "compat/display/filter/selection.h"
 #include "compat/display/words.h"
 
 namespace sonde::compat::display {

@@ -1,7 +1,8 @@
+#include "compat/display/views/text_layout.h"
+
 #include <algorithm>
 
 #include "base/text.h"
-#include "compat/display/table.h"
 
 namespace sonde::compat::display {
 namespace {

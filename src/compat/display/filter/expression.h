@@ -7,48 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compat/display/filter/properties.h"
+
 namespace sonde::compat::display {
-
-// What an expression can ask of an event. Those of one kind of event stand together.
-enum class Property : std::uint8_t {
-  kThread,
-  kCpu,
-  kPid,
-  kExperiment,
-  kGroup,
-  kComparableExperiment,
-  kTime,
-  kStartTime,
-  kEndTime,
-  kDuration,
-  kDurationClass,
-  kSizeClass,
-  kSample,
-  kCollection,
-  kTicks,
-  kTickPeriod,
-  kState,
-  kLeaf,
-  kStack,
-  kHeapKind,
-  kHeapSize,
-  kHeapAddress,
-  kHeapLeaked,
-  kHeapFreed,
-  kLock,
-  kLockRequest,
-  kIoKind,
-  kDescriptor,
-  kOpening,
-  kIoBytes,
-};
-
-struct PropertyName {
-  std::string_view name;
-  Property property;
-  std::string_view meaning;
-};
-const std::vector<PropertyName>& property_names();
 
 enum class Operator : std::uint8_t {
   kNumber,

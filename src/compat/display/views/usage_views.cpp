@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compat/display/rows.h"
-#include "compat/display/views.h"
+#include "compat/display/views/rows.h"
+#include "compat/display/views/views.h"
 #include "query/amount.h"
 
 namespace sonde::compat::display {

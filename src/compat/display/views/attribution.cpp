@@ -1,4 +1,4 @@
-#include "compat/display/attribution.h"
+#include "compat/display/views/attribution.h"
 
 #include <algorithm>
 #include <unordered_map>

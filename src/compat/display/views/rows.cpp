@@ -1,4 +1,4 @@
-#include "compat/display/rows.h"
+#include "compat/display/views/rows.h"
 
 #include <algorithm>
 

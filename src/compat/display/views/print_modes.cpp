@@ -1,10 +1,10 @@
-// Tables as separated values and as HTML.
+#include "compat/display/views/print_modes.h"
 
 #include <array>
 
 #include "base/markup.h"
 #include "base/text.h"
-#include "compat/display/table.h"
+#include "compat/display/views/text_layout.h"
 
 namespace sonde::compat::display {
 namespace {

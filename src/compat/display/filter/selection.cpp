@@ -1,4 +1,4 @@
-#include "compat/display/selection.h"
+#include "compat/display/filter/selection.h"
 
 #include <algorithm>
 #include <limits>

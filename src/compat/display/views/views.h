@@ -34,7 +34,6 @@ void show_disassembly(Session& session, const Words& words);
 void show_index_object(Session& session, const Words& words);
 void list_index_objects(Session& session, const Words& words);
 void define_index_object(Session& session, const Words& words);
-void describe_properties(Session& session, const Words& words);
 
 // stack_views.cpp
 void show_leaks(Session& session, const Words& words);
@@ -42,9 +41,11 @@ void show_allocations(Session& session, const Words& words);
 void show_heap(Session& session, const Words& words);
 void show_io_stacks(Session& session, const Words& words);
 
-// trace_views.cpp
+// size_views.cpp
 void show_heap_statistics(Session& session, const Words& words);
 void show_io_statistics(Session& session, const Words& words);
+
+// file_views.cpp
 void show_io_by_file(Session& session, const Words& words);
 void show_io_by_descriptor(Session& session, const Words& words);
 
@@ -65,6 +66,7 @@ void list_objects(Session& session, const Words& words);
 void print_current_metrics(const Session& session);
 void print_current_sort(const Session& session);
 void list_metrics(Session& session, const Words& words);
+void describe_properties(Session& session, const Words& words);
 void list_caller_metrics(Session& session, const Words& words);
 void list_index_metrics(Session& session, const Words& words);
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compat/display/table.h"
+#include "compat/display/views/table.h"
 
 namespace sonde::compat::display {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "binary/binary.h"
-#include "compat/display/rows.h"
+#include "compat/display/views/rows.h"
 #include "symbolize/module_cache.h"
 
 namespace sonde::compat::display {

@@ -1,4 +1,4 @@
-#include "compat/display/table.h"
+#include "compat/display/views/table.h"
 
 #include <algorithm>
 
@@ -118,25 +118,6 @@ void Columns::sort(std::vector<Row>& rows) const {
 void Columns::arrange(std::vector<Row>& rows, const Row& total) const {
   sort(rows);
   rows.insert(reversed_ ? rows.end() : rows.begin(), total);
-}
-
-void print_list(Session& session, std::string_view alignments, std::vector<Words> rows) {
-  Words rules(alignments.size());
-  for (Words& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      row[column] = printable(row[column]);
-      rules[column].resize(std::max(rules[column].size(), display_width(row[column])), '=');
-    }
-  }
-  rows.insert(rows.begin() + 1, rules);
-  for (const Words& row : rows) {
-    for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-      const std::string padding(rules[column].size() - display_width(row[column]), ' ');
-      session.print("{} ",
-                    alignments[column] == '<' ? row[column] + padding : padding + row[column]);
-    }
-    session.print("{:>{}} \n", row.back(), alignments.back() == '<' ? 1 : rules.back().size());
-  }
 }
 
 }  // namespace sonde::compat::display

@@ -1,12 +1,12 @@
-// Heap and I/O calls by size, and I/O by file.
+// Heap and I/O calls by size.
 
 #include <algorithm>
 #include <array>
 #include <limits>
 
 #include "base/words.h"
-#include "compat/display/rows.h"
-#include "compat/display/views.h"
+#include "compat/display/views/rows.h"
+#include "compat/display/views/views.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -17,7 +17,6 @@ constexpr std::int64_t kGiga = kKilo * kMega;
 constexpr std::int64_t kTera = kKilo * kGiga;
 constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
 constexpr std::size_t kRuleWidth = 55;
-constexpr const char* kNoFile = "<Other IO activity>";
 
 struct SizeRange {
   std::int64_t largest;
@@ -160,27 +159,6 @@ void print_calls(StatisticsPrinter& out, std::string_view title, const std::stri
   out.field("Total calls", fmt::format("{} ", out[count].total));
 }
 
-template <typename NameOf>
-void print_files(Session& session, NameOf name_of) {
-  require_family(session, Family::kIo);
-  Scope& scope = session.scope();
-  std::map<std::string, Row> by_name;
-  scope.visit([&](const Event& event, std::size_t series, std::int64_t value) {
-    if (event.family != Family::kIo) return;
-    const model::ResourceId file = event.sample.resource;
-    const std::string name =
-        name_of(event, file ? event.source.profile.resources[file].name : kNoFile);
-    add_to(by_name.try_emplace(name, name).first->second.costs, scope, series, value);
-  });
-  std::vector<Row> rows;
-  rows.reserve(by_name.size());
-  for (auto& [name, row] : by_name) rows.push_back(std::move(row));
-
-  const Columns columns(session, session.metrics.as(Flavor::kExclusive));
-  columns.arrange(rows, total_row(session));
-  print_text(session, columns, rows);
-}
-
 }  // namespace
 
 void show_heap_statistics(Session& session, const Words& /*words*/) {
@@ -213,19 +191,6 @@ void show_io_statistics(Session& session, const Words& /*words*/) {
   print_calls(out, "I/O Error Statistics", "ioerrortime", "ioerrorcnt");
   print_calls(out, "All I/O Statistics", "io-time", "io-calls");
   session.print("\n");
-}
-
-void show_io_by_file(Session& session, const Words& /*words*/) {
-  print_files(session, [](const Event&, const std::string& file) { return file; });
-}
-
-void show_io_by_descriptor(Session& session, const Words& /*words*/) {
-  print_files(session, [](const Event& event, const std::string& file) {
-    if (!event.call) return file;
-    const int descriptor = event.call->descriptor;
-    return fmt::format("{} (IOVFD={}{})", file, event.call->address,
-                       descriptor < 0 || file == kNoFile ? "" : fmt::format(", FD={}", descriptor));
-  });
 }
 
 }  // namespace sonde::compat::display

@@ -5,8 +5,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compat/display/subject_code.h"
-#include "compat/display/views.h"
+#include "compat/display/views/subject_code.h"
+#include "compat/display/views/text_layout.h"
+#include "compat/display/views/views.h"
 #include "compat/note.h"
 #include "gprof/source_text.h"
 #include "query/tally.h"

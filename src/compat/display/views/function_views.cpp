@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "compat/display/rows.h"
-#include "compat/display/views.h"
+#include "compat/display/views/print_modes.h"
+#include "compat/display/views/rows.h"
+#include "compat/display/views/views.h"
 #include "query/amount.h"
 #include "query/tally.h"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compat/display/expression.h"
+#include "compat/display/filter/expression.h"
 
 namespace sonde::compat::display {
 

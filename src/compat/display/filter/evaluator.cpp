@@ -1,4 +1,4 @@
-#include "compat/display/evaluator.h"
+#include "compat/display/filter/evaluator.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Tables in gprofng's layout.
+// The rows and columns of gprofng's tables, and their order.
 
 #include <cstdint>
 #include <span>
@@ -70,39 +70,5 @@ class Columns {
   std::size_t sort_ = 0;
   bool reversed_ = false;
 };
-
-// Columns that are as wide as some rows need.
-class TextLayout {
- public:
-  TextLayout(std::vector<Column> columns, std::span<const Row> rows);
-
-  std::vector<std::string> heading() const;
-  // Percentages are of `whole`. `mark` stands before the name.
-  std::string line(const Row& row, const Row& whole, char mark = ' ') const;
-  // Of all columns but the name's.
-  std::size_t figures_width() const;
-
- private:
-  struct Shape {
-    std::size_t value_width = 0;
-    std::size_t width = 0;
-    std::vector<std::string> heading;
-  };
-
-  std::string cell(std::size_t column, const Row& row, const Row& whole, char mark) const;
-
-  std::vector<Column> columns_;
-  std::vector<Shape> shapes_;
-};
-
-void print_heading(Session& session, const TextLayout& layout);
-void print_text(Session& session, const Columns& columns, std::span<const Row> rows);
-
-// A sorted table with its total, in the print mode of the session. `what` is such as "Functions".
-void print_table(Session& session, std::string_view what, const MetricList& metrics,
-                 std::vector<Row> rows);
-
-// Lists as `experiment_list` prints them. `alignments` has a < or a > for each column.
-void print_list(Session& session, std::string_view alignments, std::vector<Words> rows);
 
 }  // namespace sonde::compat::display

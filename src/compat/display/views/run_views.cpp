@@ -7,8 +7,8 @@
 #include "base/durations.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "compat/display/rows.h"
-#include "compat/display/views.h"
+#include "compat/display/views/rows.h"
+#include "compat/display/views/views.h"
 #include "query/audit.h"
 
 namespace sonde::compat::display {

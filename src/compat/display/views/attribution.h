@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "compat/display/rows.h"
+#include "compat/display/views/rows.h"
 
 namespace sonde::compat::display {
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "compat/display/table.h"
-#include "compat/display/views.h"
+#include "compat/display/views/table.h"
+#include "compat/display/views/views.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -48,6 +48,26 @@ std::vector<model::ModuleId> objects_of(const model::Profile& profile) {
     if (profile.modules[id].kind == model::ModuleKind::kFile) objects.push_back(id);
   }
   return objects;
+}
+
+// `alignments` has a < or a > for each column.
+void print_list(Session& session, std::string_view alignments, std::vector<Words> rows) {
+  Words rules(alignments.size());
+  for (Words& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      row[column] = printable(row[column]);
+      rules[column].resize(std::max(rules[column].size(), display_width(row[column])), '=');
+    }
+  }
+  rows.insert(rows.begin() + 1, rules);
+  for (const Words& row : rows) {
+    for (std::size_t column = 0; column + 1 < row.size(); ++column) {
+      const std::string padding(rules[column].size() - display_width(row[column]), ' ');
+      session.print("{} ",
+                    alignments[column] == '<' ? row[column] + padding : padding + row[column]);
+    }
+    session.print("{:>{}} \n", row.back(), alignments.back() == '<' ? 1 : rules.back().size());
+  }
 }
 
 // gprofng names a metric again for each group that it compares.
@@ -146,6 +166,17 @@ void list_metrics(Session& session, const Words& /*words*/) {
     fmt::print("{:>{}}: {}\n", printable(metric.title()), width, printable(metric.spec()));
   }
   fmt::print("\n");
+}
+
+void describe_properties(Session& session, const Words& /*words*/) {
+  session.print("Properties of events\n");
+  for (const PropertyName& known : property_names()) {
+    session.print("   {:<22}{}\n", known.name, known.meaning);
+  }
+  session.print("\nFunctions\n");
+  session.print("   {:<22}{}\n", "FNAME(\"regex\")", "The functions whose long names match");
+  session.print("   {:<22}{}\n", "FILEIOVFD(\"regex\")", "The IOVFD of each file that matches");
+  session.print("   {:<22}{}\n", "HAS_PROP(name)", "Whether the event has the property");
 }
 
 void list_caller_metrics(Session& session, const Words& /*words*/) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "compat/display/rows.h"
-#include "compat/display/views.h"
+#include "compat/display/views/rows.h"
+#include "compat/display/views/views.h"
 
 namespace sonde::compat::display {
 namespace {

@@ -4,8 +4,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "compat/display/attribution.h"
-#include "compat/display/views.h"
+#include "compat/display/views/attribution.h"
+#include "compat/display/views/text_layout.h"
+#include "compat/display/views/views.h"
 #include "query/call_tree.h"
 
 namespace sonde::compat::display {

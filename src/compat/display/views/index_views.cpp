@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "compat/display/rows.h"
-#include "compat/display/views.h"
+#include "compat/display/views/print_modes.h"
+#include "compat/display/views/rows.h"
+#include "compat/display/views/views.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -108,11 +110,19 @@ constexpr std::array<BuiltIn, 9> kBuiltIn = {{
     {"Duration", "DURATION_CLASS", duration_class_name},
 }};
 
-const IndexObject* find_index_object(const Session& session, const std::string& name) {
-  for (const IndexObject& object : session.settings.index_objects) {
-    if (lower_case(object.name) == lower_case(name)) return &object;
+std::vector<IndexObject> index_objects(const Session& session) {
+  std::vector<IndexObject> objects = session.settings.index_objects;
+  for (const BuiltIn& object : kBuiltIn | std::views::reverse) {
+    objects.insert(objects.begin(), {std::string(object.name), std::string(object.expression)});
   }
-  return nullptr;
+  return objects;
+}
+
+std::optional<IndexObject> find_index_object(const Session& session, const std::string& name) {
+  for (const IndexObject& object : index_objects(session)) {
+    if (lower_case(object.name) == lower_case(name)) return object;
+  }
+  return std::nullopt;
 }
 
 std::string name_of(const Session& session, const IndexObject& object, std::uint64_t key) {
@@ -123,17 +133,8 @@ std::string name_of(const Session& session, const IndexObject& object, std::uint
 
 }  // namespace
 
-std::vector<IndexObject> built_in_index_objects() {
-  std::vector<IndexObject> objects;
-  objects.reserve(kBuiltIn.size());
-  for (const BuiltIn& object : kBuiltIn) {
-    objects.push_back({std::string(object.name), std::string(object.expression)});
-  }
-  return objects;
-}
-
 void show_index_object(Session& session, const Words& words) {
-  const IndexObject* object = find_index_object(session, words.front());
+  const std::optional<IndexObject> object = find_index_object(session, words.front());
   if (!object) throw Error("there is no index object '{}'; see indxobj_list", words.front());
   Expression expression = parse_expression(object->expression);
   if (expression.needs_each_call()) session.need_each_call();
@@ -156,7 +157,7 @@ void show_index_object(Session& session, const Words& words) {
 
 void list_index_objects(Session& session, const Words& /*words*/) {
   session.print(" Index Object Types Available:\n");
-  for (const IndexObject& object : session.settings.index_objects) {
+  for (const IndexObject& object : index_objects(session)) {
     session.print("  {} \t({})\n", object.name, printable(object.expression));
   }
 }
@@ -172,17 +173,6 @@ void define_index_object(Session& session, const Words& words) {
   if (find_index_object(session, name)) throw Error("the index object '{}' exists already", name);
   parse_expression(words[1]);
   session.settings.index_objects.push_back({name, words[1]});
-}
-
-void describe_properties(Session& session, const Words& /*words*/) {
-  session.print("Properties of events\n");
-  for (const PropertyName& known : property_names()) {
-    session.print("   {:<22}{}\n", known.name, known.meaning);
-  }
-  session.print("\nFunctions\n");
-  session.print("   {:<22}{}\n", "FNAME(\"regex\")", "The functions whose long names match");
-  session.print("   {:<22}{}\n", "FILEIOVFD(\"regex\")", "The IOVFD of each file that matches");
-  session.print("   {:<22}{}\n", "HAS_PROP(name)", "Whether the event has the property");
 }
 
 }  // namespace sonde::compat::display

@@ -1,4 +1,4 @@
-#include "compat/display/subject_code.h"
+#include "compat/display/views/subject_code.h"
 
 #include <algorithm>
 

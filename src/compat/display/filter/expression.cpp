@@ -1,4 +1,4 @@
-#include "compat/display/expression.h"
+#include "compat/display/filter/expression.h"
 
 #include <algorithm>
 #include <array>
