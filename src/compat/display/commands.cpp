@@ -12,6 +12,7 @@ namespace sonde::compat::display {
 namespace {
 
 using enum Takes;
+using enum Selected;
 
 // Of gprofng's commands, those for Solaris, Java, its GUI or its own debugging.
 constexpr std::string_view kUnsupported =
@@ -21,10 +22,10 @@ constexpr std::string_view kUnsupported =
 auto index_object(const char* name) {
   return [=](Session& session, const Words&) { show_index_object(session, {name}); };
 }
-auto lister(const char* kind) {
+auto lister(Selected kind) {
   return [=](Session& session, const Words&) { list_selection(session, kind); };
 }
-auto selector(const char* kind) {
+auto selector(Selected kind) {
   return [=](Session& session, const Words& words) { set_selection(session, kind, words); };
 }
 auto visibility(Visibility chosen) {
@@ -107,14 +108,14 @@ std::vector<Command> all_commands() {
     {"indx_metric_list", "", kNothing, "", "Those of index objects", list_index_metrics},
 
     {"experiment_list", "exp_list", kNothing, "", "The experiments", list_experiments},
-    {"thread_list", "", kNothing, "", "The chosen threads", lister("thread")},
-    {"lwp_list", "", kNothing, "", "The same", lister("lwp")},
-    {"cpu_list", "", kNothing, "", "The chosen CPUs", lister("cpu")},
-    {"sample_list", "", kNothing, "", "The chosen samples", lister("sample")},
-    {"thread_select", "", kText, "LIST", "Count only these threads", selector("thread")},
-    {"lwp_select", "", kText, "LIST", "The same", selector("lwp")},
-    {"cpu_select", "", kText, "LIST", "Count only these CPUs", selector("cpu")},
-    {"sample_select", "", kText, "LIST", "Count only these samples", selector("sample")},
+    {"thread_list", "", kNothing, "", "The chosen threads", lister(kThreads)},
+    {"lwp_list", "", kNothing, "", "The same", lister(kLwps)},
+    {"cpu_list", "", kNothing, "", "The chosen CPUs", lister(kCpus)},
+    {"sample_list", "", kNothing, "", "The chosen samples", lister(kSamples)},
+    {"thread_select", "", kText, "LIST", "Count only these threads", selector(kThreads)},
+    {"lwp_select", "", kText, "LIST", "The same", selector(kLwps)},
+    {"cpu_select", "", kText, "LIST", "Count only these CPUs", selector(kCpus)},
+    {"sample_select", "", kText, "LIST", "Count only these samples", selector(kSamples)},
     {"filters", "", kTextOrNothing, "EXPR", "Count only events for which it holds", set_filter},
     {"describe", "", kNothing, "", "What an expression can name", describe_properties},
 

@@ -119,9 +119,7 @@ std::int64_t Event::end_time() const {
 }
 
 std::int64_t Event::period() const {
-  const model::Run& run = source.profile.runs[experiment->process->run];
-  if (run.period_ns > 0) return run.period_ns;
-  return std::max<std::int64_t>(kSecond / std::max(run.rate_hz, 1U), 1);
+  return experiment->period_ns() > 0 ? experiment->period_ns() : kSecond;
 }
 
 std::uint64_t Event::size_class() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/durations.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
@@ -66,6 +67,13 @@ bool is_followed(const model::Process& process, const std::string& descendants) 
 }
 
 }  // namespace
+
+const model::Run& Experiment::run() const { return source->profile.runs[process->run]; }
+
+std::int64_t Experiment::period_ns() const {
+  if (run().period_ns > 0) return run().period_ns;
+  return run().rate_hz > 0 ? kSecond / run().rate_hz : 0;
+}
 
 std::uint32_t Experiment::sample_count() const {
   return std::max<std::size_t>(snapshots.size(), 2) - 1;

@@ -26,6 +26,8 @@ struct Experiment {
   // A "sample" is the time between two of these.
   std::vector<const model::Snapshot*> snapshots;
 
+  const model::Run& run() const;
+  std::int64_t period_ns() const;  // of the clock; 0 if it is not known
   std::uint32_t sample_count() const;
   std::uint32_t sample_at(std::int64_t time_ns) const;
 };

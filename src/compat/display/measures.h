@@ -27,7 +27,7 @@ struct Measure {
   std::string metric;  // the profile's; empty if only single calls tell it
   // What a call of its family adds. Null if only the profile's metric tells it.
   std::int64_t (*of_call)(const model::TracedCall&) = nullptr;
-  // The names of two others, if it is their quotient. Its values are then in billionths.
+  // The names of two others, if it is their quotient.
   std::string dividend;
   std::string divisor;
 

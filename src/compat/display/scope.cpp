@@ -8,9 +8,9 @@
 namespace sonde::compat::display {
 namespace {
 
-Property selected_by(const std::string& kind) {
-  if (kind == "cpu") return Property::kCpu;
-  return kind == "sample" ? Property::kSample : Property::kThread;
+Property selected_by(Selected kind) {
+  if (kind == Selected::kCpus) return Property::kCpu;
+  return kind == Selected::kSamples ? Property::kSample : Property::kThread;
 }
 
 }  // namespace

@@ -17,10 +17,18 @@ namespace sonde::compat::display {
 
 enum class Comparison : std::uint8_t { kOff, kOn, kDelta, kRatio };
 
+// What a selection list is of. LWPs are threads too, but their list is kept apart.
+enum class Selected : std::uint8_t { kThreads, kLwps, kCpus, kSamples };
+
 // Which events count. As in gprofng, an expression and the selections replace each other.
 struct EventChoice {
   std::string filter;
-  std::map<std::string, Selection> selections;  // by "thread", "lwp", "cpu" or "sample"
+  std::map<Selected, Selection> selections;
+
+  Selection selection_of(Selected kind) const {
+    const auto found = selections.find(kind);
+    return found == selections.end() ? Selection() : found->second;
+  }
 };
 
 // A series is one measure in one of the groups that are compared, or else in their sum.

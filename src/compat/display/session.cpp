@@ -13,8 +13,8 @@ namespace {
 
 // Sums of calls keep their threads and stacks, but not their times, CPUs or sizes.
 bool needs_each_call(const EventChoice& choice) {
-  for (const auto& [kind, selection] : choice.selections) {
-    if (!selection.is_all() && (kind == "cpu" || kind == "sample")) return true;
+  for (const Selected kind : {Selected::kCpus, Selected::kSamples}) {
+    if (!choice.selection_of(kind).is_all()) return true;
   }
   return !choice.filter.empty() && parse_expression(choice.filter).needs_each_call();
 }

@@ -176,7 +176,7 @@ void set_filter(Session& session, const Words& words) {
   fmt::print("current filter setting: \"{}\"\n", filter.empty() ? "1" : printable(filter));
 }
 
-void set_selection(Session& session, const std::string& kind, const Words& words) {
+void set_selection(Session& session, Selected kind, const Words& words) {
   EventChoice choice{.selections = session.choice().selections};
   choice.selections.insert_or_assign(kind, Selection(join(words, " ")));
   session.choose(std::move(choice));

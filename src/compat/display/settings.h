@@ -27,8 +27,7 @@ void add_path(Session& session, const Words& words);
 void map_path(Session& session, const Words& words);
 
 void set_filter(Session& session, const Words& words);
-// `kind` is a key of EventChoice::selections.
-void set_selection(Session& session, const std::string& kind, const Words& words);
+void set_selection(Session& session, Selected kind, const Words& words);
 
 void set_visibility(Session& session, Visibility visibility, const Words& words);
 void select_objects(Session& session, const Words& words);

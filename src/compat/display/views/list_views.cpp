@@ -25,10 +25,10 @@ NumbersByExperiment cpus_of(const Source& source) {
   return cpus;
 }
 
-NumbersByExperiment numbers_of(const Source& source, const std::string& kind) {
-  if (kind == "cpu") return cpus_of(source);
+NumbersByExperiment numbers_of(const Source& source, Selected kind) {
+  if (kind == Selected::kCpus) return cpus_of(source);
   NumbersByExperiment numbers;
-  if (kind == "sample") {
+  if (kind == Selected::kSamples) {
     for (const Experiment* one : source.experiments) {
       for (std::uint32_t number = 1; one && number <= one->sample_count(); ++number)
         numbers[one].insert(number);
@@ -97,11 +97,9 @@ void list_experiments(Session& session, const Words& /*words*/) {
   print_list(session, "><><", std::move(rows));
 }
 
-void list_selection(Session& session, const std::string& kind) {
-  if (kind == "cpu") session.need_each_call();
-  const auto chosen = session.choice().selections.find(kind);
-  const Selection selection =
-      chosen == session.choice().selections.end() ? Selection() : chosen->second;
+void list_selection(Session& session, Selected kind) {
+  if (kind == Selected::kCpus) session.need_each_call();
+  const Selection selection = session.choice().selection_of(kind);
   std::vector<Words> rows = {{"Exp", "Sel", "Total"}};
   for (const Source& source : session.experiments().sources()) {
     NumbersByExperiment numbers = numbers_of(source, kind);

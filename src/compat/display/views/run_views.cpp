@@ -14,10 +14,6 @@
 namespace sonde::compat::display {
 namespace {
 
-const model::Run& run_of(const Experiment& experiment) {
-  return experiment.source->profile.runs[experiment.process->run];
-}
-
 // Empty if it is not known.
 std::string fact(const Experiment& experiment, std::string_view name) {
   const std::vector<model::Fact>& facts = experiment.process->facts;
@@ -32,7 +28,7 @@ std::string command_of(const Experiment& experiment) {
 
 std::string start_of(const Experiment& experiment) {
   const std::time_t start =
-      (run_of(experiment).start_unix_ns + experiment.process->start_ns) / kSecond;
+      (experiment.run().start_unix_ns + experiment.process->start_ns) / kSecond;
   std::tm local{};
   localtime_r(&start, &local);
   std::array<char, 64> text{};
@@ -45,7 +41,7 @@ std::int64_t duration_of(const Experiment& experiment) {
 }
 
 void print_messages(Session& session, const Experiment& experiment) {
-  if (const auto& notes = run_of(experiment).notes;
+  if (const auto& notes = experiment.run().notes;
       !notes.empty() && experiment.id == experiment.founder) {
     session.print("Notes:\n{}\n{:=<60}\n", printable_lines(join(notes, "\n")), "");
   }
@@ -69,7 +65,7 @@ void print_process(Session& session, const Experiment& experiment) {
   const auto of = [&](std::string_view name) { return fact(experiment, name); };
   const model::Process& process = *experiment.process;
   const char* bits = process.abi == "i386" || process.abi == "x32" ? "32" : "64";
-  const std::string host = printable(run_of(experiment).host);
+  const std::string host = printable(experiment.run().host);
   session.print("\nTarget command ({}-bit): '{}'\n", bits, command_of(experiment));
   session.print("Process pid {}, ppid {}", process.pid, process.parent_pid);
   if (of("version").empty()) return session.print("\nHost `{}'\n", host);
@@ -90,14 +86,13 @@ void print_process(Session& session, const Experiment& experiment) {
 }
 
 void print_parameters(Session& session, const Experiment& experiment) {
-  const model::Run& run = run_of(experiment);
   const auto has = [&](std::string_view metric) {
     return !experiment.source->profile.tables_of(metric).empty();
   };
   session.print("Data collection parameters:\n");
-  if (has("cpu") && (run.period_ns > 0 || run.rate_hz > 0)) {
-    const std::int64_t period = run.period_ns > 0 ? run.period_ns : kSecond / run.rate_hz;
-    session.print("  Clock-profiling, interval = {} microsecs.\n", period / kMicrosecond);
+  if (has("cpu") && experiment.period_ns() > 0) {
+    session.print("  Clock-profiling, interval = {} microsecs.\n",
+                  experiment.period_ns() / kMicrosecond);
   }
   if (has("lock-wait")) {
     session.print("  Synchronization tracing, threshold = {} microsecs.\n",
@@ -165,7 +160,7 @@ void show_overview(Session& session, const Words& /*words*/) {
     session.print(
         "Experiment      :{}\n  Target        : '{}'\n  Host          : {}{}\n"
         "  Start Time    : {}\n  Duration      : {} Seconds\n\n",
-        printable(experiment.name), command_of(experiment), printable(run_of(experiment).host),
+        printable(experiment.name), command_of(experiment), printable(experiment.run().host),
         system.empty() ? "" : fmt::format(" ({}, {})", fact(experiment, "arch"), system),
         start_of(experiment), durations.back());
   }

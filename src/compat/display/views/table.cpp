@@ -9,13 +9,15 @@
 namespace sonde::compat::display {
 namespace {
 
-constexpr int kTimeDecimals = 3;
+constexpr int kDecimals = 3;
+// The value of a quotient is in billionths.
+constexpr double kBillion = 1e9;
 
 std::string format_ratio(std::int64_t value, std::int64_t baseline) {
   constexpr double kLargest = 99.999;
-  if (value == baseline) return format_fixed(1, kTimeDecimals);
+  if (value == baseline) return format_fixed(1, kDecimals);
   if (baseline == 0 || value > kLargest * baseline) return fmt::format(">{}", kLargest);
-  return format_fixed(static_cast<double>(value) / baseline, kTimeDecimals);
+  return format_fixed(static_cast<double>(value) / baseline, kDecimals);
 }
 
 std::int64_t part_of(const query::Cost& cost, Flavor flavor) {
@@ -49,7 +51,7 @@ std::string format_fixed(double value, int decimals) {
 
 std::string format_seconds(std::int64_t nanoseconds) {
   const bool is_nothing = std::abs(nanoseconds) < kMicrosecond;
-  return format_fixed(is_nothing ? 0 : to_seconds(nanoseconds), kTimeDecimals);
+  return format_fixed(is_nothing ? 0 : to_seconds(nanoseconds), kDecimals);
 }
 
 std::int64_t Column::value_in(const Row& row, std::size_t index) const {
@@ -57,15 +59,15 @@ std::int64_t Column::value_in(const Row& row, std::size_t index) const {
   const std::int64_t amount = part_of(row.costs[series + index], metric.flavor);
   if (!divisor) return amount;
   const double whole = part_of(row.costs[*divisor + index], metric.flavor);
-  const double largest = kSecond;  // so that its billionths fit
-  return whole == 0 ? 0 : std::min(amount / whole, largest) * kSecond;
+  return whole == 0 ? 0 : std::min(amount / whole, kBillion) * kBillion;
 }
 
 std::string Column::value_text(const Row& row) const {
   if (metric.is_field("name")) return printable(row.name);
   if (metric.is_field("address")) return row.address_text();
   const auto text = [&](std::int64_t amount) {
-    return metric.measure.is_time || divisor ? format_seconds(amount) : std::to_string(amount);
+    if (divisor) return format_fixed(amount / kBillion, kDecimals);
+    return metric.measure.is_time ? format_seconds(amount) : std::to_string(amount);
   };
   if (comparison != Comparison::kDelta && comparison != Comparison::kRatio) return text(value(row));
   const std::int64_t base = value_in(row, 0);

@@ -87,13 +87,10 @@ void print_counts(Session& session, const model::Snapshot& used) {
 }
 
 std::vector<std::uint32_t> chosen_samples(const Session& session, const Experiment& experiment) {
-  const auto selection = session.choice().selections.find("sample");
+  const Selection selection = session.choice().selection_of(Selected::kSamples);
   std::vector<std::uint32_t> numbers;
   for (std::uint32_t number = 1; number < experiment.snapshots.size(); ++number) {
-    if (selection == session.choice().selections.end() ||
-        selection->second.holds(experiment.id, number)) {
-      numbers.push_back(number);
-    }
+    if (selection.holds(experiment.id, number)) numbers.push_back(number);
   }
   return numbers;
 }

@@ -59,8 +59,7 @@ void show_sample_detail(Session& session, const Words& words);
 
 // list_views.cpp
 void list_experiments(Session& session, const Words& words);
-// `kind` is a key of EventChoice::selections.
-void list_selection(Session& session, const std::string& kind);
+void list_selection(Session& session, Selected kind);
 void show_objects(Session& session, const Words& words);
 void list_objects(Session& session, const Words& words);
 void print_current_metrics(const Session& session);
