@@ -42,7 +42,7 @@ report::Diff compare(const Sides& sides, const std::string& metric, const Filter
   std::size_t samples_after = 0;
   for (const query::Side side : {query::kBefore, query::kAfter}) {
     for (const import::Input& input : sides[side]) {
-      model::Profile profile = import::load_inputs({&input, 1});
+      model::Profile profile = import::load_input(input);
       const model::Metric found = metric_of(profile, diff.metric.name, input.path);
       if (!diff.inputs[query::kBefore].empty() && found.unit != diff.metric.unit) {
         throw Error("cannot compare {}: its {} has another unit", input.path, found.name);

@@ -55,7 +55,7 @@ void merge(const std::vector<import::Input>& inputs, store::Writer& writer, Repe
   Progress progress("merging", inputs.size());
   model::Merger merger(model::MergeSamples::kKeepEach);
   for (const import::Input& input : inputs) {
-    const model::Profile profile = import::load_inputs({&input, 1});
+    const model::Profile profile = import::load_input(input);
     repeats.check(profile);
     try {
       merger.add(profile);

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "import/load.h"
+#include "import/inputs.h"
 
 namespace sonde::cli {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/options.h"
-#include "import/load.h"
+#include "import/inputs.h"
 
 namespace sonde::cli {
 

@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "import/load.h"
+#include "import/inputs.h"
+#include "model/profile.h"
 
 namespace sonde::import {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "import/load.h"
+#include "import/inputs.h"
+#include "model/profile.h"
 
 namespace sonde::import {
 

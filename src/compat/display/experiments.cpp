@@ -9,6 +9,7 @@
 #include "base/words.h"
 #include "compat/note.h"
 #include "compat/pattern.h"
+#include "import/load.h"
 #include "query/audit.h"
 #include "query/services.h"
 #include "symbolize/module_cache.h"
@@ -17,7 +18,7 @@ namespace sonde::compat::display {
 namespace {
 
 model::Profile read(const import::Input& input) {
-  model::Profile profile = import::load_inputs({&input, 1});
+  model::Profile profile = import::load_input(input);
   query::HiddenServices().remove_from(profile, {});
   return profile;
 }

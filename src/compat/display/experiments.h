@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "compat/display/measures.h"
-#include "import/load.h"
+#include "import/inputs.h"
 #include "model/profile.h"
 
 namespace sonde::compat::display {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/durations.h"
 #include "base/text.h"
+#include "import/gprofng/waits.h"
 #include "query/metrics.h"
 
 namespace sonde::compat::display {
@@ -22,9 +22,6 @@ Io io_of(const TracedCall& call) {
 
 std::int64_t count(const TracedCall& /*call*/) { return 1; }
 std::int64_t duration(const TracedCall& call) { return call.duration_ns; }
-std::int64_t whole_microseconds(const TracedCall& call) {
-  return call.duration_ns / kMicrosecond * kMicrosecond;
-}
 std::int64_t bytes(const TracedCall& call) { return call.bytes; }
 std::int64_t leaked_bytes(const TracedCall& call) { return call.leaked_bytes; }
 std::int64_t leaks(const TracedCall& call) { return call.leaked_bytes > 0; }
@@ -38,7 +35,8 @@ std::vector<Measure> gprofng_measures() {
   using enum Family;
   using enum Io;
   return {
-      {"sync", "Sync Wait Time", "Sync Wait", kSync, true, "lock-wait", whole_microseconds},
+      {"sync", "Sync Wait Time", "Sync Wait", kSync, true, "lock-wait",
+       import::gprofng::counted_wait_ns},
       {"syncn", "Sync Wait Count", "", kSync, false, "lock-count", count},
       {"heapallocbytes", "Bytes Allocated", "", kHeap, false, "alloc-bytes", bytes},
       {"heapalloccnt", "Allocations", "", kHeap, false, "alloc-count", count},

@@ -12,6 +12,7 @@
 #include "import/formats.h"
 #include "import/gprofng/archive.h"
 #include "import/gprofng/experiment.h"
+#include "import/load.h"
 #include "store/reader.h"
 #include "store/writer.h"
 #include "symbolize/module_cache.h"
@@ -112,7 +113,7 @@ void refuse_if_growing(const model::Profile& profile, const import::Glimpse& bef
 
 void archive(const import::Input& input, const Request& request) {
   const import::Glimpse seen = import::glimpse(input.path);
-  model::Profile profile = import::load_inputs({&input, 1});
+  model::Profile profile = import::load_input(input);
   if (!seen.is_folder && !store::is_recording(seen.start)) {
     throw Error("{} can hold no copies; make a recording of it with 'sonde merge'", input.path);
   }

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "import/gprofng/clock_check.h"
 #include "import/gprofng/process.h"
 #include "import/gprofng/sums.h"
 #include "symbolize/symbolizer.h"
@@ -27,6 +28,26 @@ constexpr std::array<DataReader, 4> kReaders = {{{"profile", read_clock},
                                                  {"heaptrace", read_heap},
                                                  {"iotrace", read_io}}};
 
+bool is_descendant_name(const fs::path& folder) {
+  return folder.filename().string().starts_with('_') && folder.extension() == ".er";
+}
+
+// The folders of an experiment's processes, the founder's first.
+std::vector<std::string> process_folders(const std::string& folder) {
+  std::vector<std::string> folders;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (is_descendant_name(entry.path())) folders.push_back(entry.path());
+  }
+  if (error) throw Error("cannot list {}: {}", folder, error.message());
+  // By their numbers, so that _f2 comes before _f10.
+  std::ranges::sort(folders, [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  folders.insert(folders.begin(), folder);
+  return folders;
+}
+
 Log read_log(const std::string& folder) { return parse_log(read_file(folder + "/log.xml")); }
 
 void read_data(Process& process) {
@@ -43,46 +64,6 @@ void read_data(Process& process) {
          "Use gprofng for that, or record again with 'sonde collect app'."});
   }
 }
-
-// Compares the samples with the kernel's totals, from each process's first snapshot to its last.
-class ClockCheck {
- public:
-  // The process's rows start at these indices.
-  void add(const Process& process, std::size_t first_snapshot, std::size_t first_sample) {
-    const model::Profile& profile = process.builder().profile();
-    const Log& log = process.log();
-    if (!log.data.contains("profile") || log.has_pauses) return;
-    if (profile.snapshots.size() < first_snapshot + 2) return;
-    const model::Snapshot& first = profile.snapshots.begin()[first_snapshot];
-    const model::Snapshot& last = profile.snapshots.end()[-1];
-    counted_ns_ += static_cast<double>(last.user_ns - first.user_ns) +
-                   static_cast<double>(last.system_ns - first.system_ns);
-    const model::SampleTable& samples = *profile.tables_of("cpu").front();
-    for (std::size_t row = first_sample; row < samples.size(); ++row) {
-      if (samples.time_ns[row] <= last.time_ns) sampled_ns_ += samples.value[row];
-    }
-    period_ns_ = log.period_ns;
-  }
-
-  std::optional<model::Warning> verdict() const {
-    constexpr double kToleratedShare = 0.1;
-    constexpr double kKernelSlackNs = 30e6;
-    constexpr double kPeriodsOfSlack = 3;
-    const double slack_ns = kKernelSlackNs + kPeriodsOfSlack * period_ns_;
-    if (std::abs(sampled_ns_ - counted_ns_) <= std::max(kToleratedShare * counted_ns_, slack_ns))
-      return std::nullopt;
-    return {{fmt::format("gprofng's samples add up to {:.2f} s of CPU time, but its own resource "
-                         "totals say {:.2f} s. Its timer lost ticks or threads, so the times are "
-                         "wrong, and perhaps the shares too.",
-                         sampled_ns_ / kSecond, counted_ns_ / kSecond),
-             "Record again with 'sonde collect app'."}};
-  }
-
- private:
-  double sampled_ns_ = 0;
-  double counted_ns_ = 0;
-  std::int64_t period_ns_ = 0;
-};
 
 class Reader {
  public:
@@ -181,31 +162,12 @@ class Reader {
   std::vector<std::string> unfinished_;
 };
 
-bool is_descendant_name(const fs::path& folder) {
-  return folder.filename().string().starts_with('_') && folder.extension() == ".er";
-}
-
 }  // namespace
 
 bool is_experiment(const std::string& folder) {
   std::error_code error;
   return fs::is_regular_file(folder + "/log.xml", error) &&
          (folder.ends_with(".er") || fs::exists(folder + "/map.xml", error));
-}
-
-std::vector<std::string> process_folders(const std::string& folder) {
-  std::vector<std::string> folders;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (is_descendant_name(entry.path())) folders.push_back(entry.path());
-  }
-  if (error) throw Error("cannot list {}: {}", folder, error.message());
-  // By their numbers, so that _f2 comes before _f10.
-  std::ranges::sort(folders, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
-  folders.insert(folders.begin(), folder);
-  return folders;
 }
 
 std::string archive_folder(const std::string& folder) {

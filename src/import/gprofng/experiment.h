@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "import/load.h"
+#include "import/inputs.h"
+#include "model/profile.h"
 
 namespace sonde::import::gprofng {
 
@@ -15,8 +16,6 @@ bool is_experiment(const std::string& folder);
 // Reads the founder and its descendants into one run. Throws an Error that names the folder.
 model::Profile read_experiment(const Input& input);
 
-// The folders of an experiment's processes, the founder's first.
-std::vector<std::string> process_folders(const std::string& folder);
 // Where an experiment, or a descendant within one, keeps its copies of files.
 std::string archive_folder(const std::string& folder);
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "import/gprofng/stacks.h"
-#include "import/load.h"
+#include "import/inputs.h"
 
 namespace sonde::import::gprofng {
 

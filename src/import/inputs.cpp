@@ -1,3 +1,5 @@
+#include "import/inputs.h"
+
 #include <algorithm>
 #include <filesystem>
 
@@ -6,7 +8,6 @@
 #include "import/formats.h"
 #include "import/gprofng/experiment.h"
 #include "import/gprofng/group.h"
-#include "import/load.h"
 #include "store/reader.h"
 
 namespace sonde::import {

@@ -1,10 +1,8 @@
-// The calls that gprofng times: waiting for locks, and I/O.
+// An experiment's I/O calls, and the files that they were about.
 
 #include <array>
 
-#include "base/durations.h"
-#include "import/gprofng/process.h"
-#include "import/gprofng/sums.h"
+#include "import/gprofng/timed_call.h"
 #include "model/traced_metrics.h"
 
 namespace sonde::import::gprofng {
@@ -12,37 +10,6 @@ namespace {
 
 using model::CallKind;
 using model::ResourceKind;
-
-model::TracedCall call_of(const Process& process, const Event& event, const CallStack& stack,
-                          Field start) {
-  const std::uint64_t start_ns = start.number_in(event.packet);
-  return {.cpu = event.cpu,
-          .stack = process.traced_stack(stack),
-          .thread = event.thread,
-          .time_ns = event.time_ns,
-          .duration_ns = start_ns ? plausible(event.time_ns - process.since_start(start_ns)) : 0};
-}
-
-// A packet does not say what its thread waited for, but its stack does.
-ResourceKind kind_of_wait(std::string_view function) {
-  if (function.find("cond_") != std::string_view::npos) return ResourceKind::kCondition;
-  if (function.find("join") != std::string_view::npos) return ResourceKind::kJoin;
-  if (function.find("sem_") != std::string_view::npos) return ResourceKind::kSemaphore;
-  return ResourceKind::kMutex;
-}
-
-model::Resource describe_lock(const Process& process, ResourceKind kind, std::uint64_t address) {
-  if (kind == ResourceKind::kJoin) return {kind, "[threads]"};
-  if (const std::optional<model::Location> global = process.space().variable_at(address))
-    return {.kind = kind, .module = global->module, .address = global->address};
-  return {kind, fmt::format("{:#x} in process {}", address, process.log().pid)};
-}
-
-struct WaitSums {
-  std::int64_t contention_ns = 0;
-  std::int64_t idle_ns = 0;
-  std::int64_t count = 0;
-};
 
 // Follows what each descriptor stands for. Names and numbers are those of gprofng's reports.
 class Descriptors {
@@ -119,7 +86,7 @@ class IoReader {
     constexpr std::array kKinds = {CallKind::kRead, CallKind::kWrite, CallKind::kOpen,
                                    CallKind::kClose, CallKind::kOtherIo};
     const std::uint64_t type = type_.number_in(event.packet);
-    model::TracedCall call = call_of(process_, event, process_.stack_of(event), start_);
+    model::TracedCall call = timed_call(process_, event, process_.stack_of(event), start_);
     call.kind = kKinds[type % kKinds.size()];
     call.failed = type >= kKinds.size();
     call.descriptor = static_cast<int>(descriptor_.number_in(event.packet));
@@ -150,36 +117,6 @@ class IoReader {
 };
 
 }  // namespace
-
-void read_waits(Process& process) {
-  model::Builder& builder = process.builder();
-  const DataKind& data = process.log().data.at("synctrace");
-  const Field start = data.field("SRQST");
-  const Field lock = data.field("SOBJ");
-  std::map<std::pair<ResourceKind, std::uint64_t>, model::ResourceId> locks;
-  Sums<WaitSums> all;
-  process.for_each_event("synctrace", [&](const Event& event) {
-    const CallStack& stack = process.stack_of(event);
-    const ResourceKind kind = kind_of_wait(stack.traced_function);
-    model::TracedCall call = call_of(process, event, stack, start);
-    call.kind = CallKind::kWait;
-    call.address = lock.number_in(event.packet);
-    model::ResourceId& resource = locks[{kind, call.address}];
-    if (!resource) resource = builder.resource(describe_lock(process, kind, call.address));
-    call.resource = resource;
-
-    WaitSums& sums = all.of(event, call.stack, call.resource);
-    const bool is_idle = kind == ResourceKind::kCondition || kind == ResourceKind::kJoin;
-    // gprofng sums whole microseconds, and the totals should be the same.
-    add_checked(is_idle ? sums.idle_ns : sums.contention_ns,
-                call.duration_ns / kMicrosecond * kMicrosecond);
-    ++sums.count;
-    if (process.experiment().input.each_call) builder.profile().calls.push_back(call);
-  });
-  all.write(builder.samples(model::lock_contention_metric()), &WaitSums::contention_ns);
-  all.write(builder.samples(model::lock_idle_metric()), &WaitSums::idle_ns);
-  all.write(builder.samples(model::lock_count_metric()), &WaitSums::count);
-}
 
 void read_io(Process& process) {
   model::Builder& builder = process.builder();

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/durations.h"
+#include "model/trace.h"
+
+namespace sonde::import::gprofng {
+
+// What a wait adds to the totals. gprofng sums whole microseconds, and ours should equal its own.
+inline std::int64_t counted_wait_ns(const model::TracedCall& wait) {
+  return wait.duration_ns / kMicrosecond * kMicrosecond;
+}
+
+}  // namespace sonde::import::gprofng
