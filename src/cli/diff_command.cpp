@@ -9,7 +9,6 @@
 #include "cli/symbol_options.h"
 #include "cli/table_options.h"
 #include "query/metrics.h"
-#include "query/services.h"
 #include "report/diff.h"
 
 namespace sonde::cli {
@@ -36,10 +35,7 @@ model::Metric metric_of(const model::Profile& profile, const std::string& name,
 
 report::Diff compare(const Sides& sides, const std::string& metric, const FilterOptions& filters) {
   report::Diff diff{.metric = {metric}, .filter = filters.text()};
-  query::Sieve sieve(filters.filter());
-  query::HiddenServices services;
-  std::size_t samples_before = 0;
-  std::size_t samples_after = 0;
+  Selector selector(filters);
   for (const query::Side side : {query::kBefore, query::kAfter}) {
     for (const import::Input& input : sides[side]) {
       model::Profile profile = import::load_input(input);
@@ -49,17 +45,12 @@ report::Diff compare(const Sides& sides, const std::string& metric, const Filter
       }
       diff.metric = found;
       diff.inputs[side].push_back(input.path);
-      services.remove_from(profile, filters.filter());
-      diff.audits[side].add(profile);
+      selector.apply(profile, diff.audits[side]);
       diff.audits[side].narrow_to(diff.metric);
-      samples_before += query::sample_count(profile);
-      sieve.apply(profile);
-      samples_after += query::sample_count(profile);
       diff.comparison.add(side, profile, diff.metric);
     }
   }
-  diff.notices = judge_filter(sieve, filters, samples_before, samples_after);
-  services.mention_in(diff.notices);
+  diff.notices = selector.notices();
   return diff;
 }
 

@@ -48,7 +48,7 @@ int run_export(const Arguments& arguments) {
     throw UsageError("--format is needed: one of {}", join(names_of(exports::formats()), ", "));
   }
   const exports::Format& format = named(exports::formats(), format_name);
-  const bool is_gmon = format.write == exports::write_gmon;
+  const bool is_gmon = format.write == nullptr;
   if (!is_gmon && !module.empty()) throw UsageError("--module is only for --format gmon");
   if (is_gmon && !metric.empty()) throw UsageError("a gmon.out holds cpu and calls; drop --metric");
   symbols.apply();
@@ -71,7 +71,7 @@ int run_export(const Arguments& arguments) {
   report::print_audit(selection.audit, report::Style::of(stderr), stderr);
   report::print_notices(selection.notices, report::Style::of(stderr), stderr);
   if (is_gmon) {
-    report::print_notices(exports::write_gmon_of(selection.profile, module, output.stream()),
+    report::print_notices(exports::write_gmon(selection.profile, module, output.stream()),
                           report::Style::of(stderr), stderr);
   } else {
     format.write(selection.profile, chosen, output.stream());

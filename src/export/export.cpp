@@ -12,7 +12,7 @@ std::span<const Format> formats() {
       Format{"firefox", Detail::kSamples, write_firefox},
       Format{"callgrind", Detail::kStacks, write_callgrind},
       Format{"svg", Detail::kStacks, write_flame_graph},
-      Format{"gmon", Detail::kStacks, write_gmon, true},
+      Format{"gmon", Detail::kStacks, nullptr, true},
   };
   return kFormats;
 }

@@ -13,6 +13,7 @@ struct Format {
   std::string_view name;
   query::Detail needs;
   // A format that holds several metrics gets all of them, with `metric` as the one to show first.
+  // Null for gmon, which is of a module and not of a metric: see export/gmon.h.
   void (*write)(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
   bool is_binary = false;
 };
@@ -23,7 +24,6 @@ void write_folded(const model::Profile& profile, const model::Metric& metric, st
 void write_pprof(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 void write_firefox(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 void write_callgrind(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
-void write_gmon(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 void write_flame_graph(const model::Profile& profile, const model::Metric& metric, std::FILE* out);
 
 }  // namespace sonde::exports

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "binary/binary.h"
-#include "export/export.h"
 #include "gmon/writer.h"
 #include "gprof/from_profile.h"
 #include "gprof/program.h"
@@ -55,8 +54,8 @@ gmon::Encoding encoding_of(const model::Module& module) try {
 
 }  // namespace
 
-std::vector<std::string> write_gmon_of(const model::Profile& profile, const std::string& pattern,
-                                       std::FILE* out) {
+std::vector<std::string> write_gmon(const model::Profile& profile, const std::string& pattern,
+                                    std::FILE* out) {
   const model::ModuleId module = choose_module(profile, pattern);
   std::vector<bool> modules(profile.modules.size());
   modules[module.index()] = true;
@@ -70,10 +69,6 @@ std::vector<std::string> write_gmon_of(const model::Profile& profile, const std:
     notices.push_back(warning.cause + " " + warning.remedy);
   }
   return notices;
-}
-
-void write_gmon(const model::Profile& profile, const model::Metric& /*metric*/, std::FILE* out) {
-  write_gmon_of(profile, "", out);
 }
 
 }  // namespace sonde::exports
