@@ -53,10 +53,8 @@ int run_export(const Arguments& arguments) {
   if (is_gmon && !metric.empty()) throw UsageError("a gmon.out holds cpu and calls; drop --metric");
   symbols.apply();
   const std::vector<import::Input> inputs = import::find_inputs(*operands);
-  refuse_to_replace_input(path, inputs);
-  if (holds_recording(path)) {
-    throw Error("{} is a recording, and an export would replace it; give -o another name", path);
-  }
+  refuse_to_replace_profile(path, inputs);
+
   OutputFile output(path);
   if (format.is_binary && isatty(fileno(output.stream()))) {
     throw UsageError("{} is a binary format; give -o FILE", format.name);

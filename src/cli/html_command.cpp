@@ -140,10 +140,8 @@ int run_html(const Arguments& arguments) {
     path =
         default_path(stem_of(sides[0].front()) + (diff ? "-vs-" + stem_of(sides[1].front()) : ""));
   }
-  for (const auto& inputs : sides) refuse_to_replace_input(path, inputs);
-  if (holds_recording(path)) {
-    throw Error("{} is a recording, and the page would replace it; give -o another name", path);
-  }
+  for (const auto& inputs : sides) refuse_to_replace_profile(path, inputs);
+
   OutputFile output(path);
 
   html::Page page =

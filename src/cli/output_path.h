@@ -1,7 +1,5 @@
 #pragma once
 
-// Checks that keep a slip in -o from destroying a profile.
-
 #include <span>
 #include <string>
 
@@ -9,9 +7,8 @@
 
 namespace sonde::cli {
 
-// Throws an Error if `path` is one of the inputs, under any name.
-void refuse_to_replace_input(const std::string& path, std::span<const import::Input> inputs);
-
-bool holds_recording(const std::string& path);
+// Keeps a slip in -o from destroying a profile. Throws an Error if `path` is one of the inputs,
+// under any name, or any other recording.
+void refuse_to_replace_profile(const std::string& path, std::span<const import::Input> inputs);
 
 }  // namespace sonde::cli

@@ -18,8 +18,8 @@
 #include "gmon/writer.h"
 #include "gprof/from_profile.h"
 #include "gprof/program.h"
+#include "import/formats.h"
 #include "import/load.h"
-#include "store/reader.h"
 
 namespace sonde::compat {
 namespace {
@@ -99,11 +99,6 @@ void warn(const std::vector<model::Warning>& warnings) {
   for (const model::Warning& warning : warnings) warn(warning.cause + " " + warning.remedy);
 }
 
-bool is_recording(const std::string& path) {
-  constexpr std::size_t kEnoughToTell = 64;
-  return store::is_recording(InputFile(path).read(0, kEnoughToTell));
-}
-
 gmon::Data read_recordings(const gprof::Program& program, const std::vector<std::string>& paths) {
   const model::Profile profile = import::load(paths);
   gprof::Excerpt excerpt =
@@ -114,7 +109,7 @@ gmon::Data read_recordings(const gprof::Program& program, const std::vector<std:
 }
 
 gmon::Data read_sum(const gprof::Program& program, const std::vector<std::string>& paths) {
-  if (std::ranges::all_of(paths, is_recording)) return read_recordings(program, paths);
+  if (std::ranges::all_of(paths, import::is_recording)) return read_recordings(program, paths);
   gmon::Data sum;
   for (const std::string& path : paths) {
     gmon::File file = program.read(path);

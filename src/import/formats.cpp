@@ -65,6 +65,17 @@ const Format& format_of(const Glimpse& input) {
               format_names());
 }
 
+bool is_recording(const std::string& path) try {
+  return store::is_recording(glimpse(path).start);
+} catch (const Error&) {
+  return false;
+}
+
+void refuse_to_replace_recording(const std::string& path) {
+  if (is_recording(path))
+    throw Error("{} is a recording, and the output would replace it; name another file", path);
+}
+
 bool is_program(const Glimpse& input) { return binary::Binary::recognises(input.start); }
 
 }  // namespace sonde::import

@@ -8,21 +8,11 @@
 #include "import/formats.h"
 #include "import/gprofng/experiment.h"
 #include "import/gprofng/group.h"
-#include "store/reader.h"
 
 namespace sonde::import {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_readable_recording(const std::string& path) {
-  try {
-    const Glimpse input = glimpse(path);
-    return input.is_folder ? gprofng::is_experiment(path) : store::is_recording(input.start);
-  } catch (const Error&) {
-    return false;
-  }
-}
 
 // `record -o` takes any name, so the content decides. A file that is named like a recording counts
 // in any case: to pass over a broken one would show an older run as if it were the last.
@@ -38,7 +28,7 @@ std::string newest_recording() {
   std::ranges::sort(files, std::greater());
   for (const auto& [time, path] : files) {
     const bool is_named_so = path.extension() == ".sonde" && !fs::is_directory(path, error);
-    if (is_named_so || is_readable_recording(path)) return path;
+    if (is_named_so || is_recording(path) || gprofng::is_experiment(path)) return path;
   }
   throw Error("no recording in this folder; name one, or make one with 'sonde record COMMAND'");
 }

@@ -145,6 +145,16 @@ def test_tables_go_to_the_outfile(display, tmp_path):
     assert (tmp_path / "my out").read_text() == functions + threads
 
 
+def test_an_outfile_never_replaces_a_recording(sonde, display, tmp_path):
+    sonde("merge", "-o", "kept.er", experiment("heap"))
+    before = (tmp_path / "kept.er").read_bytes()
+    for command in ("-outfile", "-appendfile"):
+        done = display(command, "kept.er", "-functions", experiment("heap"), status=1)
+        assert "kept.er is a recording" in done.stderr
+    sonde("display", "src", "-outfile", "kept.er", "-func", work(), status=1)
+    assert (tmp_path / "kept.er").read_bytes() == before
+
+
 def test_a_call_sequence_and_a_file_can_be_asked_for(display):
     def total(kind, metric, condition):
         text = display("-metrics", metric, "-filters", condition, "-func", experiment(kind)).stdout

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "binary/search.h"
+#include "import/formats.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -113,6 +114,7 @@ void Session::print_to(const std::string& path, bool append) {
   if (path == "--") stream_ = stderr;
   if (path == "--" || path == "-") return;
 
+  import::refuse_to_replace_recording(path);
   struct stat status{};
   const bool has_text = append && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
   const std::string earlier = has_text ? read_file(path) : "";

@@ -9,6 +9,7 @@
 #include "compat/gprofng/argument_reader.h"
 #include "compat/note.h"
 #include "gprof/source_text.h"
+#include "import/formats.h"
 #include "report/machine_code.h"
 #include "symbolize/sources.h"
 
@@ -206,6 +207,7 @@ int run_display_src(const Arguments& arguments) {
     if (step.option == "-disasm") lister.list_instructions(step, output->stream());
     if (step.option != "-outfile") continue;
     output->commit();
+    import::refuse_to_replace_recording(step.item);
     output = std::make_unique<OutputFile>(step.item);
   }
   output->commit();
