@@ -215,6 +215,14 @@ def test_a_recording_shows_what_its_program_did(sonde, display):
     assert "cannot tell the HSIZE of each" in done.stderr
 
 
+def test_a_recording_of_an_experiment_shows_the_sums_of_its_io(sonde, display):
+    sonde("merge", "-o", "kept.sonde", experiment("io"))
+    text = display("-functions", "kept.sonde").stdout
+    assert "Read Time" not in text
+    # Three calls of open, three of write, two of read and two of close.
+    assert table(text)["move_bytes"][-1] == "10"
+
+
 def test_counters_have_gprofngs_names_and_quotients(display, tmp_path):
     def field(number, body):
         return bytes([number << 3 | 2, len(body)]) + body

@@ -9,6 +9,7 @@
 #include "base/words.h"
 #include "compat/note.h"
 #include "compat/pattern.h"
+#include "import/gprofng/experiment.h"
 #include "import/load.h"
 #include "query/audit.h"
 #include "query/services.h"
@@ -89,7 +90,8 @@ void Experiments::add(const std::string& operand) {
   std::vector<Source> added;
   for (import::Input& input : import::find_inputs({operand})) {
     input.keeps_tracer_frames = true;
-    Source& source = added.emplace_back(input, groups_.size(), read(input));
+    Source& source = added.emplace_back(input, groups_.size(), read(input),
+                                        import::gprofng::is_experiment(input.path));
     source.thread_numbers = number_threads(source.profile);
     print_warnings(source);
   }
@@ -114,7 +116,7 @@ bool Experiments::read_each_call() {
     const model::Profile& profile = source.profile;
     const bool has_sums =
         !profile.tables_of("alloc-count").empty() || !profile.tables_of("lock-count").empty();
-    if (source.input.each_call || !has_sums || profile.runs.begin()->engine != "gprofng") continue;
+    if (source.input.each_call || !has_sums || !source.is_experiment) continue;
     source.input.each_call = true;
     read_again(source);
     any = true;
@@ -148,12 +150,12 @@ const Experiment& Experiments::find(const std::string& id) const {
 
 void Experiments::number() {
   experiments_.clear();
-  std::vector<const model::Profile*> profiles;
+  std::vector<Measured> inputs;
   for (Source& source : sources_) {
     number(source);
-    profiles.push_back(&source.profile);
+    inputs.push_back({source.profile, source.is_experiment});
   }
-  measures_ = measures_of(profiles);
+  measures_ = measures_of(inputs);
 
   std::vector<std::uint32_t> counts(groups_.size());
   for (Experiment& experiment : experiments_) {

@@ -36,6 +36,7 @@ struct Source {
   import::Input input;
   std::size_t group = 0;
   model::Profile profile;
+  bool is_experiment = false;                              // recorded by gprofng
   Table<const Experiment*, model::ProcessId> experiments;  // null for one that is left out
   // Threads count from 1 in each process, in the order of their first events. 0 if it has none.
   Table<std::uint32_t, model::ThreadId> thread_numbers;

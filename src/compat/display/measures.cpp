@@ -75,13 +75,9 @@ Measure quotient(const char* name, const char* title, const char* dividend, cons
   return {name, title, name, Family::kCounter, false, "", nullptr, dividend, divisor};
 }
 
-bool is_experiment(const model::Profile& profile) {
-  return std::ranges::count(profile.runs, "gprofng", &model::Run::engine) > 0;
-}
-
-bool has(const model::Profile& profile, const Measure& measure) {
-  if (!measure.metric.empty()) return !profile.tables_of(measure.metric).empty();
-  return is_experiment(profile) && !profile.tables_of("io-time").empty();
+bool has(const Measured& input, const Measure& measure) {
+  if (!measure.metric.empty()) return !input.profile.tables_of(measure.metric).empty();
+  return input.is_experiment && !input.profile.tables_of("io-time").empty();
 }
 
 }  // namespace
@@ -91,16 +87,16 @@ Family family_of(const TracedCall& call) {
   return call.kind == CallKind::kWait ? Family::kSync : Family::kIo;
 }
 
-std::vector<Measure> measures_of(const std::vector<const model::Profile*>& profiles) {
+std::vector<Measure> measures_of(const std::vector<Measured>& inputs) {
   std::vector<Measure> measures = gprofng_measures();
   std::erase_if(measures, [&](const Measure& measure) {
-    return std::ranges::none_of(profiles, [&](auto* profile) { return has(*profile, measure); });
+    return std::ranges::none_of(inputs, [&](const Measured& input) { return has(input, measure); });
   });
-  for (const model::Profile* profile : profiles) {
-    for (const model::Metric& metric : query::metrics_of(*profile)) {
+  for (const Measured& input : inputs) {
+    for (const model::Metric& metric : query::metrics_of(input.profile)) {
       const Measure measure = own_measure(metric);
       // What sonde derives from an experiment would only lengthen the lists that scripts parse.
-      const bool is_derived = is_experiment(*profile) && measure.family != Family::kCounter;
+      const bool is_derived = input.is_experiment && measure.family != Family::kCounter;
       if (is_derived || std::ranges::count(measures, metric.name, &Measure::metric) > 0) continue;
       measures.push_back(measure);
     }

@@ -36,8 +36,14 @@ struct Measure {
 
 Family family_of(const model::TracedCall& call);
 
-// Those that any of the profiles has. A metric that gprofng lacks keeps its name.
-std::vector<Measure> measures_of(const std::vector<const model::Profile*>& profiles);
+struct Measured {
+  const model::Profile& profile;
+  // A recording that was made of an experiment is none, since it has lost the single calls.
+  bool is_experiment = false;
+};
+
+// Those that any of the inputs has. A metric that gprofng lacks keeps its name.
+std::vector<Measure> measures_of(const std::vector<Measured>& inputs);
 
 // Whether gprofng or sonde has a metric of this name, in lower case, for any experiment.
 bool is_metric_name(std::string_view name);
