@@ -9,10 +9,12 @@ namespace sonde::import {
 struct Input {
   std::string path;
   std::string program;  // the executable that was named with it, for a gmon.out; else empty
-  // For a gprofng experiment: whether to fill Profile::calls for the heap and for locks, and
-  // whether stacks keep the frames of gprofng's own libraries, such as its `malloc`.
+  // The rest is for a gprofng experiment. Whether to fill Profile::calls for the heap and for
+  // locks.
   bool each_call = false;
-  bool keeps_tracer_frames = false;
+  // Whether stacks keep the frames of gprofng's own libraries, such as its `malloc`, and threads
+  // are in the order in which gprofng numbers them.
+  bool as_gprofng_shows_it = false;
 };
 
 // Sorts a command's operands into inputs. An executable is no input itself: it serves the gmon.out

@@ -8,7 +8,7 @@ import struct
 import pytest
 
 from display_runs import experiment, table
-from harness import run
+from harness import program, run
 
 # With debug files, sonde names what gprofng calls <static>, and has lines for the C library.
 UNNAMED = (r"<static>@0x\w+ \(<[^>]+>\)|__libc_start_call_main|__libc_start_main\w*|start_thread"
@@ -78,6 +78,18 @@ def test_the_programs_own_rows_and_the_headings_are_the_same(sonde, kinds, comma
         for text in both(sonde, kinds, commands))
     assert ours == theirs
     assert any("main" in line for line in ours)
+
+
+@pytest.mark.parametrize("options, metrics", [
+    ("-p off -H on", "e+heapallocbytes"),
+    ("-p 100 -H on -s all -i on", "e+heapallocbytes:e+syncn:e+iowritebytes")])
+def test_threads_are_numbered_as_in_gprofng(sonde, options, metrics):
+    run("gprofng", "collect", "app", *options.split(), program("gprofng/many_threads.c"),
+        cwd=sonde.folder)
+    arguments = ["display", "text", "-metrics", metrics, "-sort", "name", "-threads",
+                 "-thread_list", "test.1.er"]
+    theirs = run("gprofng", *arguments, cwd=sonde.folder).stdout
+    assert sonde(*arguments).stdout == theirs and "Thread 50" in theirs
 
 
 @pytest.mark.parametrize("wait_ns", [750_400, 2_250_400, 2_750_900])

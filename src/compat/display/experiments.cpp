@@ -30,7 +30,7 @@ void print_warnings(const Source& source) {
   }
 }
 
-Table<std::uint32_t, model::ThreadId> number_threads(const model::Profile& profile) {
+std::vector<model::ThreadId> threads_by_first_sample(const model::Profile& profile) {
   constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
   Table<std::int64_t, model::ThreadId> first(profile.threads.size(), kNever);
   for (const model::SampleTable& table : profile.samples) {
@@ -44,9 +44,21 @@ Table<std::uint32_t, model::ThreadId> number_threads(const model::Profile& profi
   }
   std::ranges::stable_sort(threads, {}, [&](model::ThreadId id) { return first[id]; });
 
+  return threads;
+}
+
+Table<std::uint32_t, model::ThreadId> number_threads(const Source& source) {
+  const model::Profile& profile = source.profile;
   Table<std::uint32_t, model::ProcessId> counts(profile.processes.size());
   Table<std::uint32_t, model::ThreadId> numbers(profile.threads.size());
-  for (const model::ThreadId id : threads) numbers[id] = ++counts[profile.threads[id].process];
+  const auto number_in_order = [&](const auto& threads) {
+    for (const model::ThreadId id : threads) numbers[id] = ++counts[profile.threads[id].process];
+  };
+  if (source.is_experiment) {
+    number_in_order(profile.threads.ids());
+  } else {
+    number_in_order(threads_by_first_sample(profile));
+  }
   return numbers;
 }
 
@@ -89,10 +101,10 @@ std::uint32_t Experiment::sample_at(std::int64_t time_ns) const {
 void Experiments::add(const std::string& operand) {
   std::vector<Source> added;
   for (import::Input& input : import::find_inputs({operand})) {
-    input.keeps_tracer_frames = true;
+    input.as_gprofng_shows_it = true;
     Source& source = added.emplace_back(input, groups_.size(), read(input),
                                         import::gprofng::is_experiment(input.path));
-    source.thread_numbers = number_threads(source.profile);
+    source.thread_numbers = number_threads(source);
     print_warnings(source);
   }
   std::ranges::move(added, std::back_inserter(sources_));
@@ -136,7 +148,7 @@ bool Experiments::read_missing_binaries() {
 
 void Experiments::read_again(Source& source) {
   source.profile = read(source.input);
-  source.thread_numbers = number_threads(source.profile);
+  source.thread_numbers = number_threads(source);
   number();
 }
 

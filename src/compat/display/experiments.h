@@ -38,7 +38,8 @@ struct Source {
   model::Profile profile;
   bool is_experiment = false;                              // recorded by gprofng
   Table<const Experiment*, model::ProcessId> experiments;  // null for one that is left out
-  // Threads count from 1 in each process, in the order of their first events. 0 if it has none.
+  // Threads count from 1 in each process: as in gprofng for an experiment, and else in the order of
+  // their first events. 0 for one without events.
   Table<std::uint32_t, model::ThreadId> thread_numbers;
 
   const Experiment* experiment_of(model::ThreadId thread) const {

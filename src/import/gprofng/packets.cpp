@@ -59,7 +59,7 @@ std::unique_ptr<OpenBlock> open_block(const InputFile& file, std::uint64_t offse
   auto block = std::make_unique<OpenBlock>(OpenBlock{offset, file.read(offset, kBlockSize)});
   block->packets.reserve(kBlockSize / std::max(shape.least_size, sizeof(Header)));
   const bool is_whole = split_block(block->bytes, [&](std::uint16_t type, std::string_view packet) {
-    if (type == shape.type && packet.size() >= shape.least_size) {
+    if (shape.fits(type, packet)) {
       block->packets.push_back({shape.time.number_in(packet), packet});
     } else {
       ++unread.other_packets;

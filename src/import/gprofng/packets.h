@@ -50,6 +50,10 @@ struct PacketShape {
   std::uint16_t type = 0;
   std::size_t least_size = 0;
   Field time;
+
+  bool fits(std::uint16_t its_type, std::string_view packet) const {
+    return its_type == type && packet.size() >= least_size;
+  }
 };
 
 // Visits the packets of one type in order of time. Only the blocks that overlap in time are in

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -38,6 +40,13 @@ std::string abi_of(const Log& log) {
   return log.word_size == sizeof(std::uint64_t) ? "x86-64" : "i386";
 }
 
+PacketShape shape_of(const DataKind& data) {
+  PacketShape shape{.type = data.packet_type, .time = data.field("TSTAMP")};
+  for (const auto& [name, field] : data.fields)
+    shape.least_size = std::max<std::size_t>(shape.least_size, field.offset + field.size);
+  return shape;
+}
+
 }  // namespace
 
 void Experiment::warn(const model::Warning& warning) const {
@@ -65,6 +74,7 @@ Process::Process(const Experiment& experiment, std::string folder, const Log& lo
                                            .start_ns = start_ns_,
                                            .end_ns = start_ns_ + log.last_event_ns,
                                            .facts = log.facts});
+  if (experiment.input.as_gprofng_shows_it) add_threads_in_order_of_files();
   if (!has_file("map.xml") || !has_file(kStackFile)) return;
   const auto add = [this](std::uint16_t type, std::string_view packet) {
     stacks_.add_packet(type, packet);
@@ -117,13 +127,29 @@ model::ThreadId Process::thread_at(std::uint32_t tid, std::int64_t time_ns) {
   return id;
 }
 
+// gprofng numbers threads as it meets them. That is not the order of time, since a late thread may
+// write into a block that an early one began.
+void Process::add_threads_in_order_of_files() {
+  for (const std::string_view kind : {"profile", "synctrace", "iotrace", "heaptrace"}) {
+    const auto data = log_.data.find(kind);
+    if (data == log_.data.end() || !has_file(kind)) continue;
+    const PacketShape shape = shape_of(data->second);
+    const Field thread = data->second.field("LWPID");
+    std::optional<std::uint32_t> previous;
+    for_each_packet(path_of(kind), [&](std::uint16_t type, std::string_view packet) {
+      if (!shape.fits(type, packet)) return;
+      const auto tid = static_cast<std::uint32_t>(thread.number_in(packet));
+      if (std::exchange(previous, tid) != tid)
+        thread_at(tid, since_start(shape.time.number_in(packet)));
+    });
+  }
+}
+
 void Process::for_each_event(const std::string& kind,
                              const std::function<void(const Event&)>& visit) {
   if (!has_file(kind)) return;
   const DataKind& data = log_.data.at(kind);
-  PacketShape shape{.type = data.packet_type, .time = data.field("TSTAMP")};
-  for (const auto& [name, field] : data.fields)
-    shape.least_size = std::max<std::size_t>(shape.least_size, field.offset + field.size);
+  const PacketShape shape = shape_of(data);
   const Field tid = data.field("LWPID");
   const Field cpu = data.field("CPUID");
   const Field frame = data.field("FRINFO");

@@ -50,7 +50,7 @@ class Process {
   const CallStack& stack_of(const Event& event);
   // The part of an event's stack that the input asks for.
   model::StackId traced_stack(const CallStack& stack) const {
-    return experiment_.input.keeps_tracer_frames ? stack.whole : stack.outside_tracer;
+    return experiment_.input.as_gprofng_shows_it ? stack.whole : stack.outside_tracer;
   }
 
  private:
@@ -59,6 +59,7 @@ class Process {
 
   bool has_file(std::string_view file) const;
   void report(std::string_view file, const Unread& unread) const;
+  void add_threads_in_order_of_files();
   model::ThreadId thread_at(std::uint32_t tid, std::int64_t time_ns);
 
   const Experiment& experiment_;
