@@ -109,22 +109,34 @@ def test_waits_round_as_in_gprofng(sonde, wait_ns):
         assert float(theirs[0].split()[0]) == pytest.approx(2 * wait_ns / 1e9, abs=0.0006)
 
 
-@pytest.mark.parametrize("asleep_ns", [-400, 0, 400, 40_000])
-def test_a_moment_asleep_shows_as_in_gprofng(sonde, asleep_ns):
-    shutil.copytree(experiment("short"), sonde.folder / "busy.er")
-    overview = sonde.folder / "busy.er/overview"
-    records = bytearray(overview.read_bytes())
-    seconds, nanoseconds = struct.unpack_from("<2q", records, 8)
-    for count, start in enumerate(range(0, len(records), 504)):
-        elapsed = count * (10**9 + asleep_ns)
-        now = seconds * 10**9 + nanoseconds + elapsed
-        struct.pack_into("<2q", records, start + 8, *divmod(now, 10**9))
-        # Elapsed, user and system time.
-        struct.pack_into("<6q", records, start + 56, *divmod(elapsed, 10**9), count, 0, 0, 0)
-    overview.write_bytes(records)
-    arguments = ["display", "text", "-statistics", "busy.er"]
-    theirs = lines_with("Sleep", run("gprofng", *arguments, cwd=sonde.folder).stdout)
-    assert lines_with("Sleep", sonde(*arguments).stdout) == theirs != []
+SECOND = 10**9
+
+
+@pytest.mark.parametrize("intervals", [
+    *([(SECOND + asleep, SECOND, 0)] * 2 for asleep in (-400, 0, 400, 40_000)),
+    [(SECOND, 3 * SECOND, 0), (SECOND, SECOND // 4, 0)],
+    [(9 * SECOND, SECOND, 0), (2 * SECOND, SECOND, 0)],
+    [(SECOND, SECOND, 1_234_567), (SECOND, SECOND, 5)],
+    [(2 * SECOND, 1_059_500_000, 0), (2 * SECOND, 1_996_500_000, 0)],
+], ids=["-400 ns", "0 ns", "400 ns", "40 us", "parallel", "long", "many faults", "half a ms"])
+def test_statistics_are_summed_and_rounded_as_in_gprofng(sonde, intervals):
+    """Each interval is elapsed time, user time and page faults."""
+    path = shutil.copytree(experiment("short"), sonde.folder / "made.er")
+    record = bytearray((path / "overview").read_bytes()[:504])
+    seconds, nanoseconds = struct.unpack_from("<2q", record, 8)
+    start = seconds * SECOND + nanoseconds
+    with open(path / "overview", "wb") as overview:
+        for count in range(len(intervals) + 1):
+            elapsed, user, faults = map(sum, zip((0, 0, 0), *intervals[:count]))
+            struct.pack_into("<2q", record, 8, *divmod(start + elapsed, SECOND))
+            struct.pack_into("<6q", record, 56, *divmod(elapsed, SECOND), *divmod(user, SECOND),
+                             0, 0)
+            struct.pack_into("<q", record, 328, faults)
+            overview.write(record)
+    arguments = ["display", "text", "-statistics", "-sample_detail", "made.er"]
+    theirs, ours = (lines_with("^(?!.*Label)", done.stdout) for done in (
+        run("gprofng", *arguments, cwd=sonde.folder), sonde(*arguments)))
+    assert ours == theirs != []
 
 
 def test_sizes_are_the_same(sonde):
