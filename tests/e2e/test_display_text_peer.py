@@ -185,6 +185,14 @@ def test_header_and_overview_give_the_same_facts(sonde):
     assert "a note" in ours
 
 
+@pytest.mark.parametrize("threshold", ["on", "all,n", "50"])
+def test_the_header_gives_the_same_threshold(sonde, threshold):
+    run("gprofng", "collect", "app", "-s", threshold, "/bin/true", cwd=sonde.folder)
+    arguments = ["display", "text", "-header", "test.1.er"]
+    theirs = lines_with("threshold", run("gprofng", *arguments, cwd=sonde.folder).stdout)
+    assert lines_with("threshold", sonde(*arguments).stdout) == theirs != []
+
+
 def test_source_lines_have_the_same_figures_and_marks(sonde):
     theirs, ours = (lines_with(r"^(##|   )+ *\d+\.\d|<Function|^ +(Excl|Total|CPU)", text)
                     for text in both(sonde, "clock", "-metrics ei.totalcpu -source warm"))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <map>
 
 #include "base/durations.h"
 #include "base/text.h"
@@ -85,6 +86,16 @@ void print_process(Session& session, const Experiment& experiment) {
                 bytes / kMebibyte);
 }
 
+// A negative threshold is one that gprofng measured for itself.
+void print_threshold(Session& session, const Experiment& experiment) {
+  static const std::map<std::string, std::string> kScopes = {
+      {"1", "; Native-APIs"}, {"2", "; Java-APIs"}, {"3", "; Native- and Java-APIs"}};
+  const std::int64_t threshold = leading_number<std::int32_t>(fact(experiment, "threshold"));
+  const auto scope = kScopes.find(fact(experiment, "scope"));
+  session.print("  Synchronization tracing, threshold = {} microsecs.{}{}\n", std::abs(threshold),
+                threshold < 0 ? " (calibrated)" : "", scope == kScopes.end() ? "" : scope->second);
+}
+
 void print_parameters(Session& session, const Experiment& experiment) {
   const auto has = [&](std::string_view metric) {
     return !experiment.source->profile.tables_of(metric).empty();
@@ -94,10 +105,7 @@ void print_parameters(Session& session, const Experiment& experiment) {
     session.print("  Clock-profiling, interval = {} microsecs.\n",
                   experiment.period_ns() / kMicrosecond);
   }
-  if (has("lock-wait")) {
-    session.print("  Synchronization tracing, threshold = {} microsecs.\n",
-                  whole_number<std::uint64_t>(fact(experiment, "threshold")).value_or(0));
-  }
+  if (has("lock-wait")) print_threshold(session, experiment);
   if (has("alloc-count")) session.print("  Heap tracing\n");
   if (has("io-time")) session.print("  IO tracing\n");
   if (const std::string period = fact(experiment, "sample_period"); !period.empty()) {
