@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <exception>
@@ -117,14 +118,15 @@ int dispatch(const Arguments& words) {
   return kWrongCall;
 }
 
-// The command that a link's name stands for. A link named gprofng needs none.
+// The command that a link's name stands for. A link named gprofng needs none. A name may start with
+// that of a toolchain, as mips-linux-gnu-gprof does.
 Arguments words_of_link(std::string_view name) {
-  // It may have a cross toolchain's name, such as mips-linux-gnu-gprof.
   if (name.ends_with("gprof")) return {"gprof"};
   // gprofng has a program for each command, such as gp-display-text or gprofng-display-text.
   const std::vector<std::string_view> parts = split(name, '-');
-  if (parts[0] != "gp" && parts[0] != "gprofng") return {};
-  return {parts.begin() + 1, parts.end()};
+  const auto prefix = std::ranges::find_if(
+      parts, [](std::string_view part) { return part == "gp" || part == "gprofng"; });
+  return prefix == parts.end() ? Arguments() : Arguments(prefix + 1, parts.end());
 }
 
 }  // namespace

@@ -54,7 +54,9 @@ def test_capital_o_replaces_an_experiment_only_with_a_recording(sonde):
     assert "no experiment" in sonde("collect", "app", "-O", "mine.er", "true", status=125).stderr
 
 
-@pytest.mark.parametrize("link, words", [("gprofng", ["collect", "app"]), ("gp-collect-app", [])])
+@pytest.mark.parametrize("link, words", [
+    ("gprofng", ["collect", "app"]), ("x86_64-linux-gnu-gprofng", ["collect", "app"]),
+    ("gp-collect-app", []), ("x86_64-linux-gnu-gp-collect-app", [])])
 def test_links_with_the_names_of_gprofng(sonde, link, words):
     (sonde.folder / link).symlink_to(SONDE)
     run(sonde.folder / link, *words, "true", cwd=sonde.folder)

@@ -85,6 +85,10 @@ def test_a_fault_is_named_with_its_line_and_changes_nothing(display, tmp_path, l
     assert table(done.stdout)["leak"][0] == str(LEAKED)
 
 
+def test_the_version_needs_no_experiment(sonde, display):
+    assert display("-V").stdout == display("--version").stdout == sonde("--version").stdout
+
+
 def test_wrong_calls_fail(display, tmp_path):
     heap = experiment("heap")
     assert "unknown command 'nothing'" in display("-func", "-nothing", heap, status=2).stderr

@@ -60,6 +60,7 @@ std::size_t count_words(const Command& command, std::span<const std::string> res
 }
 
 const Command& command_of(std::string_view argument) {
+  if (argument == "-V") return find_command("version");
   try {
     return find_command(argument.substr(argument.starts_with("--") ? 2 : 1));
   } catch (const Error& error) {
