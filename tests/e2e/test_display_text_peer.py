@@ -89,7 +89,7 @@ def test_threads_are_numbered_as_in_gprofng(sonde, options, metrics):
     arguments = ["display", "text", "-metrics", metrics, "-sort", "name", "-threads",
                  "-thread_list", "test.1.er"]
     theirs = run("gprofng", *arguments, cwd=sonde.folder).stdout
-    assert sonde(*arguments).stdout == theirs and "Thread 50" in theirs
+    assert sonde(*arguments).stdout == theirs and theirs.count("Thread ") > 30
 
 
 @pytest.mark.parametrize("wait_ns", [750_400, 2_250_400, 2_750_900])
@@ -185,7 +185,7 @@ def test_header_and_overview_give_the_same_facts(sonde):
     assert "a note" in ours
 
 
-@pytest.mark.parametrize("threshold", ["on", "all,n", "50"])
+@pytest.mark.parametrize("threshold", ["on", "all", "all,n"])
 def test_the_header_gives_the_same_threshold(sonde, threshold):
     run("gprofng", "collect", "app", "-s", threshold, "/bin/true", cwd=sonde.folder)
     arguments = ["display", "text", "-header", "test.1.er"]

@@ -17,8 +17,9 @@ TRACING = ("-H", "on", "-s", "all", "-i", "on")
 
 
 def mixed_work():
-    """gprofng loses ticks on a busy machine, so each stage has many."""
-    return program("gprofng/mixed_work.c", "-DSTAGE_MS=900")
+    """gprofng loses ticks on a busy machine, so each stage has many. It ends between two, so that
+    none falls into the code that follows."""
+    return program("gprofng/mixed_work.c", "-DSTAGE_MS=930")
 
 
 def collect(path, *arguments, period="100"):

@@ -4,7 +4,7 @@
 #define KEEP __attribute__((noipa))
 
 static volatile unsigned sink;
-static unsigned scale = 25000;
+static unsigned scale = 100000;
 
 // The increments after calls keep them from becoming jumps.
 #define WORK(units) \

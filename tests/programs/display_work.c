@@ -12,6 +12,7 @@
 
 static volatile long sink;
 static void* volatile block;
+static volatile int is_joining;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static long cpu_milliseconds(void) {
@@ -69,6 +70,8 @@ KEPT void move_bytes(void) {
 }
 
 KEPT void* worker(void* unused) {
+  // The main thread then waits for all of both naps, however late it runs.
+  while (!is_joining) usleep(1000);
   pthread_mutex_lock(&mutex);
   leak(2);
   usleep(30000);
@@ -87,6 +90,7 @@ int main(int count, char** arguments) {
 
   pthread_t threads[2];
   for (int index = 0; index < 2; index++) pthread_create(&threads[index], NULL, worker, NULL);
+  is_joining = 1;
   for (int index = 0; index < 2; index++) pthread_join(threads[index], NULL);
   if (count > 2 && fork() == 0) warm(milliseconds);
   wait(NULL);
