@@ -61,6 +61,7 @@ std::string Selection::text_for(std::uint32_t experiment,
   }
   if (count == numbers.size()) return "all";
   std::vector<std::string> texts;
+  texts.reserve(ranges.size());
   for (const auto& [first, last] : ranges) {
     texts.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }
