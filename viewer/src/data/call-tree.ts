@@ -1,14 +1,22 @@
-import { type Forest, forestOf, NONE } from "./forest";
+import { depthFirstPlaces, type Forest, forestOf, NONE } from "./forest";
 import type { Frames, Stacks } from "./profile";
 
-/** Paths of calls. Unlike stacks they lead through functions, inlined ones too, not addresses. */
+/**
+ * Paths of calls. Unlike stacks they lead through functions, inlined ones too, not addresses.
+ * Nodes are in depth-first order, so a question about one function need not visit the others.
+ */
 export interface CallTree extends Forest {
+  /** The first node that is not below this one. */
+  end: Int32Array;
   fn: Int32Array;
   /** 1 if some stack reaches the node by a real call, 0 if it is always inlined. */
   called: Uint8Array;
   /** The node in which each stack ends. */
   ofStack: Int32Array;
 }
+
+/** Parents precede their children, but the order is otherwise that of the stacks. */
+type Paths = Pick<CallTree, "parent" | "fn" | "called" | "ofStack">;
 
 function frameCountOf(stacks: Stacks, frames: Frames): number {
   let count = 0;
@@ -18,7 +26,7 @@ function frameCountOf(stacks: Stacks, frames: Frames): number {
   return count;
 }
 
-export function callTreeOf(stacks: Stacks, frames: Frames): CallTree {
+function pathsOf(stacks: Stacks, frames: Frames): Paths {
   const most = frameCountOf(stacks, frames);
   const parent = new Int32Array(most);
   const fn = new Int32Array(most);
@@ -50,5 +58,46 @@ export function callTreeOf(stacks: Stacks, frames: Frames): CallTree {
     }
     ofStack[stack] = node;
   }
-  return { ...forestOf(parent.subarray(0, size)), fn, called, ofStack };
+  return { parent: parent.subarray(0, size), fn, called, ofStack };
+}
+
+export function callTreeOf(stacks: Stacks, frames: Frames): CallTree {
+  const paths = pathsOf(stacks, frames);
+  const { place, count } = depthFirstPlaces(paths.parent);
+  const parent = new Int32Array(place.length);
+  const end = new Int32Array(place.length);
+  const fn = new Int32Array(place.length);
+  const called = new Uint8Array(place.length);
+  for (let path = 0; path < place.length; path++) {
+    const node = place[path];
+    parent[node] = paths.parent[path] === NONE ? NONE : place[paths.parent[path]];
+    end[node] = node + count[path];
+    fn[node] = paths.fn[path];
+    called[node] = paths.called[path];
+  }
+  return {
+    ...forestOf(parent),
+    end,
+    fn,
+    called,
+    ofStack: paths.ofStack.map((path) => place[path]),
+  };
+}
+
+/** In depth-first order. */
+export function nodesOf(calls: CallTree, fn: number): number[] {
+  const nodes: number[] = [];
+  for (let node = calls.fn.indexOf(fn); node >= 0; node = calls.fn.indexOf(fn, node + 1)) {
+    nodes.push(node);
+  }
+  return nodes;
+}
+
+/** Flags the nodes that have a function on their path. */
+export function nodesWithin(calls: CallTree, fn: number): Uint8Array {
+  const within = new Uint8Array(calls.size);
+  for (const node of nodesOf(calls, fn)) {
+    if (!within[node]) within.fill(1, node, calls.end[node]);
+  }
+  return within;
 }

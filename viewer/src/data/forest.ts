@@ -28,6 +28,23 @@ export function forestOf(parent: Int32Array): Forest {
   return { size, parent, firstRoot, firstChild, nextSibling };
 }
 
+/** Each node's place in a depth-first walk, and the count of it and its descendants. */
+export function depthFirstPlaces(parent: Int32Array) {
+  const count = new Int32Array(parent.length).fill(1);
+  for (let node = parent.length - 1; node >= 0; node--) {
+    if (parent[node] !== NONE) count[parent[node]] += count[node];
+  }
+  const place = new Int32Array(parent.length);
+  // For the next child of each node, after that for the next root.
+  const nextPlace = new Int32Array(1 + parent.length);
+  for (let node = 0; node < parent.length; node++) {
+    place[node] = nextPlace[1 + parent[node]];
+    nextPlace[1 + parent[node]] += count[node];
+    nextPlace[1 + node] = place[node] + 1;
+  }
+  return { place, count };
+}
+
 export function walk(forest: Forest, enter: (node: number) => void, leave: (node: number) => void) {
   const { parent, firstChild, nextSibling } = forest;
   let node = forest.firstRoot;

@@ -38,6 +38,8 @@ export interface Profile extends Omit<ProfileDocument, Packed> {
   frames: Frames;
   stacks: Stacks;
   calls: CallTree;
+  /** Flags all nodes of `calls`. */
+  everyNode: Uint8Array;
   tables: SampleTable[];
   heaps: Heap[];
 }
@@ -92,11 +94,13 @@ function readTable(source: ProfileDocument, table: SampleColumns, columns: Colum
 export function readProfile(source: ProfileDocument, columns: Columns): Profile {
   const frames = readFrames(source, columns);
   const stacks = readStacks(source, columns);
+  const calls = callTreeOf(stacks, frames);
   return {
     ...source,
     frames,
     stacks,
-    calls: callTreeOf(stacks, frames),
+    calls,
+    everyNode: new Uint8Array(calls.size).fill(1),
     tables: source.tables.map((table) => readTable(source, table, columns)),
     heaps: source.heaps.map(({ process, slice, bytes }) => ({
       process,

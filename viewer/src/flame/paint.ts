@@ -35,12 +35,14 @@ function labelOf({ profile, amount, comparison }: Session, node: TreeNode, room:
 
 function paintLabels(context: CanvasRenderingContext2D, session: Session, row: Box[], y: number) {
   const { text, faintText } = session.palette.theme;
+  let italic = false;
   context.font = FONT;
   const characterWidth = context.measureText("m").width;
   for (const { node, x, width } of row) {
     const room = Math.floor((width - 2 * PADDING) / characterWidth);
     if (!node || room < SHORTEST_LABEL) continue;
-    context.font = node.inlined ? `italic ${FONT}` : FONT;
+    if (node.inlined !== italic) context.font = node.inlined ? `italic ${FONT}` : FONT;
+    italic = node.inlined;
     context.fillStyle = isFaded(session, node) ? faintText : text;
     const label = labelOf(session, node, room);
     context.fillText(label, x + PADDING, y + ROW_HEIGHT / 2, width - 2 * PADDING);

@@ -1,8 +1,9 @@
 // What functions, modules and calls cost, by the rules of `sonde report`: inlined functions count
 // as functions of their own, and recursion counts once.
 
+import { type CallTree, nodesOf } from "../data/call-tree";
 import type { Metric } from "../data/document";
-import { NONE, walk } from "../data/forest";
+import { NONE } from "../data/forest";
 import type { Profile } from "../data/profile";
 import { type Weights, weigh } from "./samples";
 
@@ -16,16 +17,14 @@ export function functionCosts(profile: Profile, metric: Metric, weights: Weights
   const { calls, functions } = profile;
   const self = new Float64Array(functions.length);
   const total = new Float64Array(functions.length);
-  const timesOnStack = new Int32Array(functions.length);
-  walk(
-    calls,
-    (node) => {
-      const fn = calls.fn[node];
-      self[fn] += weights.self[node];
-      if (timesOnStack[fn]++ === 0) total[fn] += weights.total[node];
-    },
-    (node) => timesOnStack[calls.fn[node]]--,
-  );
+  const countedUntil = new Int32Array(functions.length);
+  for (let node = 0; node < calls.size; node++) {
+    const fn = calls.fn[node];
+    self[fn] += weights.self[node];
+    if (node < countedUntil[fn]) continue;
+    total[fn] += weights.total[node];
+    countedUntil[fn] = calls.end[node];
+  }
   return { self, total: metric.countsCalls ? self : total };
 }
 
@@ -54,6 +53,20 @@ export function rankModules(profile: Profile, metric: Metric): number[] {
 
 export type Relation = "callers" | "callees";
 
+/** The nodes that are called, in the calls to or from a function, in depth-first order. */
+function callsOf(calls: CallTree, fn: number, relation: Relation): Int32Array {
+  const own = nodesOf(calls, fn);
+  if (relation === "callers")
+    return Int32Array.from(own.filter((node) => calls.parent[node] !== NONE));
+  const children: number[] = [];
+  for (const node of own) {
+    for (let child = calls.firstChild[node]; child !== NONE; child = calls.nextSibling[child]) {
+      children.push(child);
+    }
+  }
+  return Int32Array.from(children).sort();
+}
+
 /** For a caller, the part of the function's total that it caused. For a callee, the part spent in it. */
 export function neighbours(
   { calls }: Profile,
@@ -63,26 +76,14 @@ export function neighbours(
   relation: Relation,
 ): Map<number, number> {
   const values = new Map<number, number>();
-  const timesOnStack = new Map<number, number>();
-  const neighbourAt = (node: number) => {
-    const parent = calls.parent[node];
-    if (parent === NONE) return NONE;
-    if (relation === "callers") return calls.fn[node] === fn ? calls.fn[parent] : NONE;
-    return calls.fn[parent] === fn ? calls.fn[node] : NONE;
-  };
-  const enter = (node: number) => {
-    const other = neighbourAt(node);
-    if (other === NONE) return;
-    const times = timesOnStack.get(other) ?? 0;
-    timesOnStack.set(other, times + 1);
-    const total = times === 0 ? weights.total[node] : 0;
+  const countedUntil = new Map<number, number>();
+  for (const node of callsOf(calls, fn, relation)) {
+    const other = calls.fn[relation === "callers" ? calls.parent[node] : node];
+    const isOutermost = node >= (countedUntil.get(other) ?? 0);
+    if (isOutermost) countedUntil.set(other, calls.end[node]);
+    const total = isOutermost ? weights.total[node] : 0;
     const value = metric.countsCalls ? weights.self[node] : total;
     if (value !== 0) values.set(other, (values.get(other) ?? 0) + value);
-  };
-  const leave = (node: number) => {
-    const other = neighbourAt(node);
-    if (other !== NONE) timesOnStack.set(other, (timesOnStack.get(other) ?? 0) - 1);
-  };
-  walk(calls, enter, leave);
+  }
   return values;
 }

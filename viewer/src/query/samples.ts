@@ -42,7 +42,7 @@ export function runsOf(profile: Profile, metric: Metric, { threads }: Filter): R
 }
 
 /** Whether a row passes the filter's other conditions. */
-export function passes(table: SampleTable, row: number, range?: Range, resource?: number) {
+function passes(table: SampleTable, row: number, range?: Range, resource?: number) {
   if (range && (table.slice[row] < range.start || table.slice[row] >= range.end)) return false;
   return resource === undefined || table.resource[row] === resource;
 }

@@ -1,7 +1,7 @@
 // The call tree top-down or bottom-up, as flame graph and table show it. A node finds its children
 // only when asked, since a whole bottom-up tree has the size of all stacks laid end to end.
 
-import type { CallTree } from "../data/call-tree";
+import { type CallTree, nodesOf } from "../data/call-tree";
 import { NONE } from "../data/forest";
 import type { Weights } from "./samples";
 
@@ -141,8 +141,8 @@ export class Tree {
     const { calls, weights, baseline } = this.source;
     let origin = NONE;
     let largest = 0;
-    for (let node = 0; node < calls.size; node++) {
-      const size = calls.fn[node] === fn ? weights.total[node] + (baseline?.total[node] ?? 0) : 0;
+    for (const node of nodesOf(calls, fn)) {
+      const size = weights.total[node] + (baseline?.total[node] ?? 0);
       if (size > largest) [origin, largest] = [node, size];
     }
     return origin === NONE ? undefined : this.resolve({ origin, depth: calls.size });

@@ -1,7 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
+import { nodesWithin } from "../data/call-tree";
 import type { Time } from "../data/document";
 import type { Range } from "../query/samples";
-import { nodesWithin } from "../query/search";
+
 import { useSession } from "../state/session";
 import { formatAmount } from "../ui/format";
 import { useViewport, visibleRows } from "../ui/hooks";
@@ -11,6 +12,8 @@ import { useRangeDrag } from "./drag";
 import { RangeFields } from "./RangeFields";
 import { TRACK_HEIGHT, TrackRow } from "./TrackRow";
 import {
+  type BarsOf,
+  keepingThreads,
   peakOf,
   positionIn,
   type Scale,
@@ -24,20 +27,16 @@ const LABEL_WIDTH = 250;
 // Half a row shows that there are more.
 const MOST_ROWS_IN_SIGHT = 6.5;
 
-/** Flags the stacks that hold the selected function. */
-function useMarkedStacks(): Uint8Array | null {
+/** With `fn`, only the samples count that have it on their stack. */
+function useBars(scale: Scale, fn?: number): BarsOf {
   const { profile, state } = useSession();
+  const { metric, resource } = state;
   return useMemo(() => {
-    if (state.fn === undefined) return null;
-    const wanted = new Uint8Array(profile.functions.length);
-    wanted[state.fn] = 1;
-    const within = nodesWithin(profile, wanted);
-    const marked = new Uint8Array(profile.stacks.size);
-    for (let stack = 0; stack < marked.length; stack++) {
-      marked[stack] = within[profile.calls.ofStack[stack]];
-    }
-    return marked;
-  }, [profile, state.fn]);
+    const nodes = fn === undefined ? profile.everyNode : nodesWithin(profile.calls, fn);
+    return keepingThreads(scale, (threads) =>
+      sampleBars(profile, metric, { threads, resource }, scale, nodes),
+    );
+  }, [profile, metric, resource, scale, fn]);
 }
 
 /** Of time, a thread cannot spend more than passes. Of all else, the fullest bar sets the scale. */
@@ -58,7 +57,8 @@ function Tracks({ tracks, time, window }: { tracks: Track[]; time: Time; window:
   const width = Math.max(viewport.width - LABEL_WIDTH, 0);
   const scale = useMemo(() => scaleOf(window, time, width), [window, time, width]);
   const fullBar = useFullBar(scale, time);
-  const markedStacks = useMarkedStacks();
+  const barsOf = useBars(scale);
+  const barsOfSelection = useBars(scale, state.fn);
   const [dragged, handlers] = useRangeDrag(window, LABEL_WIDTH, width, (range) =>
     update({ range }),
   );
@@ -78,7 +78,8 @@ function Tracks({ tracks, time, window }: { tracks: Track[]; time: Time; window:
           {tracks.slice(start, end).map((track) => (
             <TrackRow
               key={`${track.kind} ${track.threads[0]}`}
-              {...{ track, scale, width, fullBar, markedStacks }}
+              {...{ track, scale, width, fullBar, barsOf }}
+              markedBarsOf={state.fn === undefined ? null : barsOfSelection}
             />
           ))}
         </div>

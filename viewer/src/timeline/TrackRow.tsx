@@ -4,7 +4,7 @@ import { useSession } from "../state/session";
 import { formatAmount } from "../ui/format";
 import { contextOf } from "../ui/hooks";
 import { Phases } from "./Phases";
-import { heapBars, peakOf, type Scale, sampleBars, type Track } from "./tracks";
+import { type BarsOf, heapBars, peakOf, type Scale, type Track } from "./tracks";
 
 export const TRACK_HEIGHT = 22;
 const BAR_ROOM = TRACK_HEIGHT - 3;
@@ -15,7 +15,9 @@ interface Props {
   width: number;
   /** The value that fills a bar of a thread, so that threads can be compared. */
   fullBar: number;
-  markedStacks: Uint8Array | null;
+  barsOf: BarsOf;
+  /** For the part of the selected function. */
+  markedBarsOf: BarsOf | null;
 }
 
 function paintBars(
@@ -26,7 +28,8 @@ function paintBars(
   colour: string,
 ) {
   context.fillStyle = colour;
-  for (const [bar, value] of values.entries()) {
+  for (let bar = 0; bar < values.length; bar++) {
+    const value = values[bar];
     if (value <= 0) continue;
     const height = Math.max(Math.min(value / full, 1) * BAR_ROOM, 1);
     const left = Math.round(bar * barWidth);
@@ -34,18 +37,14 @@ function paintBars(
   }
 }
 
-function Graph({ track, scale, width, fullBar, markedStacks }: Props) {
-  const { profile, state, palette } = useSession();
-  const { metric, resource } = state;
+function Graph({ track, scale, width, fullBar, barsOf, markedBarsOf }: Props) {
+  const { palette } = useSession();
   const canvas = useRef<HTMLCanvasElement>(null);
-  const bars = useMemo(() => {
-    if (track.heap) return heapBars(track.heap, scale);
-    return sampleBars(profile, metric, { threads: track.threads, resource }, scale);
-  }, [profile, metric, resource, track, scale]);
-  const marked = useMemo(() => {
-    if (track.heap || !markedStacks) return null;
-    return sampleBars(profile, metric, { threads: track.threads, resource }, scale, markedStacks);
-  }, [profile, metric, resource, track, scale, markedStacks]);
+  const bars = useMemo(
+    () => (track.heap ? heapBars(track.heap, scale) : barsOf(track.threads)),
+    [track, scale, barsOf],
+  );
+  const marked = useMemo(() => !track.heap && markedBarsOf?.(track.threads), [track, markedBarsOf]);
 
   useLayoutEffect(() => {
     const context = contextOf(canvas.current, width, TRACK_HEIGHT);

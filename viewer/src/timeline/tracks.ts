@@ -1,8 +1,9 @@
 // The rows of the timeline, and the heights of their bars.
 
 import type { Metric, Phase, Time } from "../data/document";
+import { NONE } from "../data/forest";
 import type { Heap, Profile } from "../data/profile";
-import { type Filter, passes, type Range, runsOf } from "../query/samples";
+import { type Filter, type Range, runsOf } from "../query/samples";
 
 export interface Track {
   kind: "process" | "thread" | "heap" | "phases";
@@ -57,25 +58,50 @@ export function scaleOf(window: Range, time: Time, width: number): Scale {
   return { ...window, slicesPerBar, bars: Math.ceil(slices / slicesPerBar) };
 }
 
-/** With `stacks`, only the samples of the stacks that it flags count. */
+/** Only the samples count that end in a node of the call tree which `nodes` flags. */
 export function sampleBars(
   profile: Profile,
   metric: Metric,
   filter: Filter,
   scale: Scale,
-  stacks?: Uint8Array,
+  nodes = profile.everyNode,
 ): Float64Array {
   const bars = new Float64Array(scale.bars);
-  const { start: first, slicesPerBar } = scale;
-  const { resource } = filter;
+  const { start: first, end: last, slicesPerBar } = scale;
+  const { ofStack } = profile.calls;
+  const wanted = filter.resource ?? NONE;
+  // Each selection runs this loop over all samples in sight. It takes the same path with and
+  // without flags, so that the code which the browser has compiled for the first picture serves.
   for (const { table, start, end } of runsOf(profile, metric, filter)) {
-    const { stack, slice, value } = table;
+    const { stack, slice, resource, value } = table;
     for (let row = start; row < end; row++) {
-      if (stacks?.[stack[row]] === 0 || !passes(table, row, scale, resource)) continue;
-      bars[Math.floor((slice[row] - first) / slicesPerBar)] += value[row];
+      if (slice[row] < first || slice[row] >= last) continue;
+      if (wanted !== NONE && resource[row] !== wanted) continue;
+      bars[((slice[row] - first) / slicesPerBar) | 0] += nodes[ofStack[stack[row]]] * value[row];
     }
   }
   return bars;
+}
+
+/** Gives the bars of some threads together. */
+export type BarsOf = (threads: number[]) => Float64Array;
+
+// The bars of more threads would take much memory, and most of them are never in sight.
+const MOST_THREADS_TO_KEEP = 64;
+
+/** Keeps the bars of each thread, so that its samples are not read again for its process. */
+export function keepingThreads(scale: Scale, barsOf: BarsOf): BarsOf {
+  const kept = new Map<number, Float64Array>();
+  return (threads) => {
+    if (threads.length > MOST_THREADS_TO_KEEP) return barsOf(threads);
+    const sum = new Float64Array(scale.bars);
+    for (const thread of threads) {
+      const bars = kept.get(thread) ?? barsOf([thread]);
+      kept.set(thread, bars);
+      for (let bar = 0; bar < sum.length; bar++) sum[bar] += bars[bar];
+    }
+    return sum;
+  };
 }
 
 /** The most that the process held during each bar. */
