@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import {
-  BUILD,
   compile,
   html,
+  madeUp,
   PROGRAMS,
   type ReportRow,
   record,
@@ -107,7 +107,7 @@ inBrowser("figures", {
     const tid = String(report("--view", "threads", recording)[0].tid);
     await viewer.page
       .locator(".track.thread")
-      .filter({ hasText: tid })
+      .filter({ has: viewer.page.getByText(tid, { exact: true }) })
       .getByRole("checkbox")
       .check();
     await assertFunctions(viewer, ...time, "--thread", tid, recording);
@@ -119,10 +119,11 @@ inBrowser("figures", {
   },
 
   async "a range can be typed, and the timeline zooms in on it"(viewer) {
-    await viewer.open(page, "#view=functions");
+    const steady = madeUp("steady.sonde", 1000, 20, 2);
+    await viewer.open(html(steady), "#view=functions");
     await viewer.page.getByLabel("To, in seconds").fill("0.1");
     await viewer.page.keyboard.press("Enter");
-    await assertFunctions(viewer, "--time", "0-0.099999999", recording);
+    await assertFunctions(viewer, "--time", "0-0.099999999", steady);
     await viewer.press("Zoom in");
     assert.equal(await viewer.page.locator(".axis span").last().innerText(), "90 ms");
   },
@@ -133,6 +134,8 @@ inBrowser("figures", {
   },
 
   async "source lines and instructions"(viewer) {
+    // Any instruction may have a sample, so all must be in sight.
+    await viewer.page.setViewportSize({ width: 1280, height: 4000 });
     await viewer.open(page, "#view=functions");
     await viewer.row("Functions", "timed").dblclick();
     const hot = (rows: Row[]) => rows.filter(({ values }) => values[0] > 0);
@@ -176,7 +179,8 @@ inBrowser("figures", {
   },
 
   async "a comparison"(viewer) {
-    const later = record("later.sonde", compile(join(PROGRAMS, "split.c"), "split-2"), "60");
+    // Four times the work takes longer however the speed of the machine changes.
+    const later = record("later.sonde", compile(join(PROGRAMS, "split.c"), "split-2"), "120");
     const sides = [recording, recording, "--vs", later];
     await viewer.open(html("--diff", ...sides), "#view=functions");
     const expected: ReportRow[] = JSON.parse(sonde("diff", "--format", "json", ...sides)).rows;
@@ -199,8 +203,7 @@ inBrowser("figures", {
   },
 
   async "a large profile is thinned in time, keeps its totals and says so"(viewer) {
-    run(join(BUILD, "tests/make_recording"), "large.sonde", "1250000", "2000", "4");
-    await viewer.open(html("large.sonde"));
+    await viewer.open(html(madeUp("large.sonde", 1_250_000, 2000, 4)));
     assert.match(await viewer.text(".callout"), /keeps times only in steps of/);
     await viewer.show("Functions");
     await assertFunctions(viewer, "large.sonde");

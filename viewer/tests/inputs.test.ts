@@ -8,10 +8,17 @@ import { compile, folder, html, record, write } from "./sonde";
 import { inBrowser, type Viewer } from "./viewer";
 
 const MARKUP = "</script><img src=x onerror=alert(1)><!--&amp";
-const SOURCE = `static volatile unsigned sink;
+const SOURCE = `#include <time.h>
+static volatile unsigned sink;
 int main(void) {
-  for (unsigned i = 0; i < 100000000; i++) sink += i; // ${MARKUP}
+  while (clock() < CLOCKS_PER_SEC / 5)
+    for (unsigned i = 0; i < 1000000; i++) sink += i; // ${MARKUP}
 }
+`;
+// By the clock, so that even the fastest machine takes many samples.
+const SPIN = `#include <time.h>
+#define SPIN for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;) \\
+  for (volatile int i = 0; i < 1000000; i++)
 `;
 const source = write("<b>a&b.c", SOURCE);
 const recording = record("markup.sonde", compile(source, "<i>app"), MARKUP);
@@ -93,10 +100,9 @@ inBrowser("inputs", {
 
   async "each missing source is named at its function"(viewer) {
     const names = ["a", "b", "c", "d", "e", "f"];
-    const define = (name: string) =>
-      `#line 1 "gone-${name}.c"\nvoid ${name}() { for (volatile int i = 0; i < 30000000; i++); }\n`;
+    const define = (name: string) => `#line 1 "gone-${name}.c"\nvoid ${name}() { SPIN; }\n`;
     const calls = names.map((name) => `${name}();`).join("");
-    const text = `${names.map(define).join("")}int main() { ${calls} }`;
+    const text = `${SPIN}${names.map(define).join("")}int main() { ${calls} }`;
     const page = html(record("gone.sonde", compile(write("gone.c", text), "gone", "-O0")));
     await viewer.open(page, "#view=functions");
     for (const name of names) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { html, write } from "./sonde";
+import { html, madeUp, report, write } from "./sonde";
 import { inBrowser } from "./viewer";
 
 const STACKS = `main;parse;lex 40
@@ -11,6 +11,7 @@ main;save 10
 const input = write("app.folded", STACKS);
 const page = html(input);
 const FLAME = "#view=flame";
+const ACCENT = [0x24, 0x58, 0xc5];
 
 inBrowser("interaction", {
   async "a box is as wide as its total, and has a tooltip"(viewer) {
@@ -44,7 +45,7 @@ inBrowser("interaction", {
     assert.equal((await viewer.box(2, 0.05))?.name, "render");
     await viewer.press("Reset zoom");
     assert.equal((await viewer.box(2, 0.05))?.name, "parse");
-    await viewer.page.goBack();
+    await viewer.back();
     assert.equal((await viewer.box(2, 0.05))?.name, "render");
   },
 
@@ -88,7 +89,7 @@ inBrowser("interaction", {
     assert.match(await selectedRow(), /^45\s.*alloc/s);
     await viewer.page.getByRole("region", { name: "Callers" }).getByText("render").click();
     assert.match(await selectedRow(), /render/);
-    await viewer.page.goBack();
+    await viewer.back();
     assert.equal(await viewer.selection(), "alloc");
   },
 
@@ -141,6 +142,24 @@ inBrowser("interaction", {
     assert((await warmth(0.5)) > 100);
     assert((await warmth(0.9)) < -100);
     assert.deepEqual((await viewer.box(2, 0.99))?.values, [10, 0, -10]);
+  },
+
+  async "a function that has not changed is the same, as in sonde diff"(viewer) {
+    await viewer.open(html("--diff", input, input), "#view=functions");
+    const verdicts = (await viewer.rows("Functions")).map(({ cells }) => cells[5]);
+    assert.deepEqual(new Set(verdicts), new Set(["same"]));
+  },
+
+  async "the timeline marks the selected function's part of a process"(viewer) {
+    await viewer.open(html(madeUp("marks.sonde", 2000, 20, 2)), "#view=functions");
+    const marked = async (name: string) => {
+      await viewer.row("Functions", name).click();
+      return viewer.pixels(".track.process canvas", ACCENT);
+    };
+    const [root, ...others] = report("--sort", "total", "marks.sonde");
+    const leaf = others[others.length - 1];
+    const share = (await marked(leaf.function)) / (await marked(root.function));
+    assert(Math.abs(share / (leaf.total / root.total) - 1) < 0.2, `${share}`);
   },
 
   async "an address that does not fit the profile is ignored"(viewer) {

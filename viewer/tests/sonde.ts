@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 
 // npm runs its scripts in viewer/.
 const ROOT = resolve("..");
-export const BUILD = process.env.SONDE_BUILD ?? join(ROOT, "build");
+const BUILD = process.env.SONDE_BUILD ?? join(ROOT, "build");
 export const PROGRAMS = join(ROOT, "tests/programs");
 
 export const folder = mkdtempSync(join(tmpdir(), "sonde viewer é-"));
@@ -36,6 +36,12 @@ export function compile(source: string, binary: string, ...flags: string[]): str
 
 export function record(name: string, ...command: string[]): string {
   sonde("record", "-o", name, ...command);
+  return name;
+}
+
+/** A recording that is the same each time, with a sample about every millisecond. */
+export function madeUp(name: string, samples: number, stacks: number, threads: number): string {
+  run(join(BUILD, "tests/make_recording"), name, ...[samples, stacks, threads].map(String));
   return name;
 }
 

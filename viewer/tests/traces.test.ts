@@ -23,6 +23,7 @@ int main(void) {
   pthread_t thread;
   pthread_mutex_lock(&gate);
   pthread_create(&thread, NULL, queue, NULL);
+  while (gate.__data.__lock != 2) usleep(1000);  // glibc's mark of a waiter
   usleep(200000);
   pthread_mutex_unlock(&gate);
   pthread_join(thread, NULL);

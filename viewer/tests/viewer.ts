@@ -7,6 +7,9 @@ import type { Browser, Locator, Page } from "playwright-core";
 import { ROW_HEIGHT } from "../src/flame/layout";
 import { launch } from "./browser";
 
+// As long as the end-to-end tests give a command.
+const PATIENCE_MS = 120_000;
+
 export interface Row {
   name: string;
   /** The exact figures behind its cells. */
@@ -21,6 +24,23 @@ export class Viewer {
     await this.page.goto("about:blank");
     await this.page.goto(`${pathToFileURL(path)}${hash}`);
     await this.page.locator("main, .message").first().waitFor();
+  }
+
+  /** Scrolling and resizing reach the page only with its next frame. */
+  private nextFrame() {
+    return this.page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => setTimeout(done))),
+    );
+  }
+
+  back() {
+    return this.page.evaluate(
+      () =>
+        new Promise<void>((done) => {
+          addEventListener("popstate", () => done(), { once: true });
+          history.back();
+        }),
+    );
   }
 
   show(title: string) {
@@ -47,6 +67,7 @@ export class Viewer {
   /** Those in sight. */
   async rows(label: string): Promise<Row[]> {
     await this.table(label).waitFor();
+    await this.nextFrame();
     return read(this.table(label).locator("tr[aria-rowindex]"));
   }
 
@@ -72,7 +93,22 @@ export class Viewer {
   /** What the tooltip says there. */
   async box(depth: number, share: number): Promise<Row | undefined> {
     await this.page.mouse.move(...(await this.point(depth, share)));
+    await this.nextFrame();
     return (await read(this.page.getByRole("tooltip")))[0];
+  }
+
+  /** How many of a canvas have this colour. */
+  pixels(selector: string, colour: number[]): Promise<number> {
+    return this.page.locator(selector).evaluate((canvas: HTMLCanvasElement, wanted) => {
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+      copy?.drawImage(canvas, 0, 0);
+      const data = copy?.getImageData(0, 0, canvas.width, canvas.height).data ?? [];
+      let count = 0;
+      for (let at = 0; at < data.length; at += 4) {
+        if (wanted.every((value, channel) => data[at + channel] === value)) count++;
+      }
+      return count;
+    }, colour);
   }
 
   /** Of the top edge of a box, where no label is. */
@@ -100,10 +136,11 @@ function read(rows: Locator): Promise<Row[]> {
   );
 }
 
-export type Check = (viewer: Viewer) => Promise<void>;
+type Check = (viewer: Viewer) => Promise<void>;
 
 async function check(browser: Browser, body: Check) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 1200 } });
+  page.setDefaultTimeout(PATIENCE_MS);
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("console", (message) => faults.push(message.text()));

@@ -2,16 +2,17 @@
 
 import type { Change, Comparison, FunctionChange, Metric } from "../data/document";
 
-export type Verdict = "slower" | "faster" | "more" | "less" | "noise" | "unknown";
+type Verdict = "slower" | "faster" | "more" | "less" | "same" | "noise" | "unknown";
 
-export const differenceOf = ({ before, after }: Change) => after - before;
+const differenceOf = ({ before, after }: Change) => after - before;
 
 /** How far a change exceeds its noise. */
-export function clarityOf(change: Change): number {
+function clarityOf(change: Change): number {
   return Math.max(Math.abs(differenceOf(change)) - (change.noise ?? 0), 0);
 }
 
 export function verdictOn(change: Change, metric: Metric): Verdict {
+  if (differenceOf(change) === 0) return "same";
   if (change.noise === null) return "unknown";
   if (clarityOf(change) === 0) return "noise";
   const grew = differenceOf(change) > 0;
