@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,6 +57,17 @@ def run(*command: Word, cwd: Path | None = None, env: dict[str, str] | None = No
         if status:
             raise RuntimeError(f"{shlex.join(words)} failed:\n{errors.read()[-2000:]!r}")
         return Cost(seconds, int(peak.read()) * 1024, output.read().decode(errors="replace"))
+
+
+def on_one_cpu(*command: Word) -> list[Word]:
+    return ["taskset", "--cpu-list", min(os.sched_getaffinity(0)), *command]
+
+
+def side_by_side(*commands: list[Word], cwd: Path, env: dict[str, str] | None = None) -> list[str]:
+    """Runs commands at once, and returns what each prints. Programs that share one CPU and time
+    themselves by CPU time see the same machine, however its speed drifts."""
+    with ThreadPoolExecutor(len(commands)) as pool:
+        return list(pool.map(lambda command: run(*command, cwd=cwd, env=env).output, commands))
 
 
 def median(times: int, measure: Callable[[], float]) -> float:

@@ -6,20 +6,26 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import BUILD, PROGRAMS, ROOT, SONDE, Figure, Word, build, mebibytes, median, run
+from harness import (BUILD, PROGRAMS, ROOT, SONDE, Figure, Word, build, mebibytes, median,
+                     on_one_cpu, run, side_by_side)
 
 RECORD: tuple[Word, ...] = (SONDE, "record", "--force", "-o", "out")
 PERF: tuple[Word, ...] = ("perf", "record", "-e", "cpu-clock:u", "-F", 1000, "--call-graph=dwarf")
 
 
 def sample_cost(work: Path) -> Figure:
-    binary = build(PROGRAMS / "interruptions.c", work / "interruptions")
-    commands: list[tuple[Word, ...]] = [(binary,), (binary, 1000), (*RECORD, "--quiet", binary)]
-    rounds = [[float(run(*command, cwd=work).output) for command in commands] for _ in range(7)]
-    alone, empty, sampled = (1000 * statistics.median(shares) for shares in zip(*rounds))
-    ratio = (sampled - alone) / (empty - alone)
-    return Figure("A sample of 30 frames", f"{sampled - alone:.1f} µs ({ratio:.2f} times)",
-                  f"an empty signal {empty - alone:.1f} µs", "1.25 times", ratio <= 1.25)
+    binary = build(ROOT / "bench/programs/interruptions.c", work / "interruptions")
+    outputs = side_by_side(on_one_cpu(binary, 0), on_one_cpu(binary, 1, 1000),
+                           [*RECORD, "--quiet", *on_one_cpu(binary, 2)], cwd=work)
+    # At 1000 Hz, a thousandth of the time is a microsecond a sample.
+    alone, empty, sampled = (
+        {name: 1000 * float(share) for name, share in map(str.split, output.splitlines())}
+        for output in outputs)
+    theirs, ours = (statistics.median(lost[name] - alone[name] for name in lost if name in alone)
+                    for lost in (empty, sampled))
+    ratio = ours / theirs
+    return Figure("A sample of 30 frames", f"{ours:.1f} µs ({ratio:.2f} times)",
+                  f"an empty signal {theirs:.1f} µs", "1.25 times", ratio <= 1.25)
 
 
 def unwinding() -> Iterator[Figure]:

@@ -4,18 +4,22 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import PROGRAMS, SONDE, Cost, Figure, Word, build, mebibytes, run
+from harness import (PROGRAMS, SONDE, Cost, Figure, Word, build, mebibytes, on_one_cpu, run,
+                     side_by_side)
 
 ALLOCATIONS = 2_000_000
 ROUNDS = 5
-PAIRS = 15
+PAIRS = 11
 PYTHON: list[Word] = ["/usr/bin/python3", PROGRAMS / "interpreter.py"]
 MALLOC = {"PYTHONMALLOC": "malloc"}
 
 
+def recorder(work: Path, *options: str) -> list[Word]:
+    return [SONDE, "record", "--quiet", "--force", "-o", work / "traced.sonde", *options, "--"]
+
+
 def record(work: Path, option: str, *command: Word) -> Cost:
-    return run(SONDE, "record", "--quiet", "--force", "-o", work / "traced.sonde", option, "--",
-               *command, env=MALLOC)
+    return run(*recorder(work, option), *command, env=MALLOC)
 
 
 def exact_heap(work: Path, name: str, command: list[Word]) -> Iterator[Figure]:
@@ -48,32 +52,33 @@ def memory(work: Path, storm: Path) -> Iterator[Figure]:
                      tenfold <= 1.25 * usual)
 
 
+def added_shares(work: Path, options: list[str], command: list[Word]) -> list[float]:
+    """The quartiles of what recording adds to the time that the command prints."""
+    alone = on_one_cpu(*command)
+    rounds = (side_by_side(alone, recorder(work, *options) + alone, cwd=work, env=MALLOC)
+              for _ in range(PAIRS))
+    times = ([float(output.split()[-1]) for output in outputs] for outputs in rounds)
+    return statistics.quantiles(ours / plain - 1 for plain, ours in times)
+
+
 def sampled_heap(work: Path) -> Figure:
     # By the program's own clock, since naming the code afterwards does not grow with the run.
     script = f"import runpy, time; runpy.run_path({str(PYTHON[1])!r}); print(time.process_time())"
-    command: list[Word] = [PYTHON[0], "-c", script, 10]
-
-    def ratio() -> float:
-        alone, ours = (float(cost.output.split()[-1]) for cost in
-                       (run(*command, env=MALLOC), record(work, "--heap-sample", *command)))
-        return ours / alone
-
-    low, middle, high = statistics.quantiles(ratio() - 1 for _ in range(PAIRS))
+    command: list[Word] = [PYTHON[0], "-c", script]
+    low, middle, high = added_shares(work, ["--heap-sample"], command)
+    cpu_sampling = added_shares(work, [], command)[1]
     return Figure("--heap-sample, CPU time added to Python",
-                  f"{middle:.1%} (quartiles {low:.1%} and {high:.1%})", "", "under 5%",
-                  middle < 0.05)
+                  f"{middle:.1%} (quartiles {low:.1%} and {high:.1%})",
+                  f"CPU sampling alone {cpu_sampling:.1%}", "under 5%", middle < 0.05)
 
 
 def free_locks(work: Path) -> Iterator[Figure]:
     loop = build(PROGRAMS / "tracing/lock_loop.c", work / "lock_loop")
     cases: dict[str, list[Word]] = {"one thread": [], "threads": ["threaded"]}
     for name, arguments in cases.items():
-        rounds = [(run(loop, *arguments), record(work, "--locks", loop, *arguments))
-                  for _ in range(PAIRS)]
-        alone, ours = (statistics.median(float(cost.output) for cost in costs)
-                       for costs in zip(*rounds))
-        yield Figure(f"--locks, free mutex with {name} ({alone:.1f} ns alone)",
-                     f"{ours / alone:.2f} times", "", "1.5 times", ours <= 1.5 * alone)
+        ratio = 1 + added_shares(work, ["--locks"], [loop, *arguments])[1]
+        yield Figure(f"--locks, free mutex with {name}", f"{ratio:.2f} times", "", "1.5 times",
+                     ratio <= 1.5)
 
 
 def measure(work: Path) -> Iterator[Figure]:
