@@ -87,16 +87,31 @@ def test_an_import_in_a_register_survives_calls(sonde):
     assert ("use_file", "[indirect]", "indirect") not in found
 
 
+@pytest.mark.parametrize("pattern, value", [
+    (rb"\x0b\xca\x31\x01\x38\0\0\0.{8}", 0),  # in each header of types, the size of the records
+    (rb"/LinkInfo\0/names\0.{12}", 0xc000_0000),  # the buckets in use, in the table of streams
+], ids=["types", "streams"])
+def test_a_pdb_is_read_without_its_indexes(tmp_path, pattern, value):
+    built = windows_program("shapes.cpp", "-Wl,-pdbaltpath:C:/build/shapes.pdb", CLANG)
+    binary = shutil.copy(built, tmp_path)
+    damaged, count = re.subn(b"(%b)...." % pattern,
+                             lambda found: found[1] + value.to_bytes(4, "little"),
+                             built.with_suffix(".pdb").read_bytes(), flags=re.S)
+    (tmp_path / "shapes.pdb").write_bytes(damaged)
+    assert count and INLINED in map(names, symbolize(binary, instructions(binary)).values())
+
+
 @pytest.mark.parametrize("suffix", [".exe", ".pdb"])
 def test_damage_costs_names_or_gets_a_message(sonde, suffix):
     shutil.copytree(shapes_with_pdb().parent, sonde.folder, dirs_exist_ok=True)
     binary, victim = sonde.folder / "shapes.exe", sonde.folder / f"shapes{suffix}"
     addresses, whole = instructions(binary), victim.read_bytes()
-    in_use = [index for index, byte in enumerate(whole) if byte not in (0, 0xff)]
-    chance = random.Random(1)
     for turn in range(60):
+        # Builds differ in a few bytes, such as their GUID. Those must not move the other damage.
+        chance = random.Random(turn)
         damaged = bytearray(whole[:chance.randrange(len(whole))] if turn % 10 == 0 else whole)
-        for index in chance.sample(in_use, 5):
+        places = chance.choices(range(len(whole)), k=1000)
+        for index in [index for index in places if whole[index] not in (0, 0xff)][:5]:
             damaged[index:index + 1] = chance.randbytes(1)
         victim.write_bytes(damaged)
         symbolize(binary, addresses)

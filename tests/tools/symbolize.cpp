@@ -6,6 +6,7 @@
 
 #include <iostream>
 
+#include "base/text.h"
 #include "symbolize/symbolizer.h"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception is a failed test
@@ -23,14 +24,16 @@ int main(int argc, char** argv) {
   sonde::symbolize::Symbolizer().run(builder);
 
   for (const Warning& warning : profile.runs[run].audit.warnings) {
-    fmt::print("# {} {}\n", warning.cause, warning.remedy);
+    fmt::print("# {} {}\n", sonde::printable(warning.cause), warning.remedy);
   }
   for (const LocationId location : profile.locations.ids()) {
     for (const Frame& frame : profile.frames_of(location)) {
       const Function& function = profile.functions[frame.function];
       fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", profile.locations[location].address,
-                 frame.function.index(), function.name, function.signature,
-                 frame.file ? profile.files[frame.file].path : "", frame.line, function.address);
+                 frame.function.index(), sonde::printable(function.name),
+                 sonde::printable(function.signature),
+                 frame.file ? sonde::printable(profile.files[frame.file].path) : "", frame.line,
+                 function.address);
     }
   }
 }

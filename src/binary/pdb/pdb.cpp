@@ -1,13 +1,12 @@
 #include "binary/pdb/pdb.h"
 
-#include <llvm/DebugInfo/CodeView/LazyRandomTypeCollection.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/CodeView/TypeDeserializer.h>
 #include <llvm/DebugInfo/MSF/MappedBlockStream.h>
 #include <llvm/DebugInfo/PDB/Native/DbiStream.h>
-#include <llvm/DebugInfo/PDB/Native/InfoStream.h>
 #include <llvm/DebugInfo/PDB/Native/PDBFile.h>
+#include <llvm/DebugInfo/PDB/Native/RawConstants.h>
 #include <llvm/DebugInfo/PDB/Native/SymbolStream.h>
-#include <llvm/DebugInfo/PDB/Native/TpiStream.h>
 #include <llvm/Support/BinaryByteStream.h>
 #include <llvm/Support/StringSaver.h>
 #include <unistd.h>
@@ -15,6 +14,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "binary/lazy.h"
+#include "binary/pdb/streams.h"
 #include "binary/pdb/unit_reader.h"
 #include "binary/search.h"
 
@@ -29,13 +30,16 @@ Stream* or_null(llvm::Expected<Stream&> stream) {
   return llvm::errorToBool(stream.takeError()) ? nullptr : &*stream;
 }
 
+using TypeRecords = std::vector<std::string_view>;
+
 template <typename Record>
-std::optional<Record> type_as(pdb::TpiStream* types, cv::TypeIndex index, cv::TypeLeafKind kind) {
-  if (!types || index.isSimple() || index.getIndex() >= types->TypeIndexEnd()) return std::nullopt;
-  std::optional<cv::CVType> type = types->typeCollection().tryGetType(index);
-  if (!type || type->kind() != kind) return std::nullopt;
+std::optional<Record> type_as(const TypeRecords& types, cv::TypeIndex index,
+                              cv::TypeLeafKind kind) {
+  if (index.isSimple() || index.toArrayIndex() >= types.size()) return std::nullopt;
+  cv::CVType type(llvm::arrayRefFromStringRef(types[index.toArrayIndex()]));
+  if (type.kind() != kind) return std::nullopt;
   Record record(static_cast<cv::TypeRecordKind>(kind));
-  if (llvm::errorToBool(cv::TypeDeserializer::deserializeAs(*type, record))) return std::nullopt;
+  if (llvm::errorToBool(cv::TypeDeserializer::deserializeAs(type, record))) return std::nullopt;
   return record;
 }
 
@@ -58,12 +62,16 @@ class PdbFile final : public Pdb {
     if (llvm::errorToBool(file_.parseFileHeaders()) || llvm::errorToBool(file_.parseStreamData())) {
       return false;
     }
-    const pdb::InfoStream* info = or_null(file_.getPDBInfoStream());
-    units_ = info ? or_null(file_.getPDBDbiStream()) : nullptr;
-    if (!units_ ||
-        pe_build_id(info->getGuid().Guid, units_->getAge()) != program_.layout().build_id) {
+    const std::string_view info = read_stream(pdb::StreamPDB);
+    const std::string_view guid = pdb_guid(info);
+    if (guid.empty() || !open_stream(pdb::StreamDBI)) return false;
+    units_ = or_null(file_.getPDBDbiStream());
+    if (!units_ || pe_build_id(llvm::StringRef(guid).bytes_begin(), units_->getAge()) !=
+                       program_.layout().build_id) {
       return false;
     }
+    if (const auto names = pdb_stream_named(info, "/names"))
+      strings_ = pdb_strings(read_stream(*names));
     read_procedures();
     read_symbols();
     return true;
@@ -74,12 +82,12 @@ class PdbFile final : public Pdb {
 
   PdbUnit read_unit(std::uint32_t unit) override {
     const auto stream = open_unit(unit);
-    const pdb::PDBStringTable* strings = or_null(file_.getStringTable());
-    return stream && strings ? read_pdb_unit(*stream, *strings, program_) : PdbUnit();
+    return stream ? read_pdb_unit(*stream, strings_, program_) : PdbUnit();
   }
 
   std::string name_of_inlinee(std::uint32_t inlinee) override {
-    pdb::TpiStream* ids = or_null(file_.getPDBIpiStream());
+    const TypeRecords& ids =
+        ids_.get([this] { return pdb_type_records(read_stream(pdb::StreamIPI)); });
     const cv::TypeIndex id(inlinee);
     if (const auto function = type_as<cv::FuncIdRecord>(ids, id, cv::LF_FUNC_ID)) {
       const auto scope = type_as<cv::StringIdRecord>(ids, function->ParentScope, cv::LF_STRING_ID);
@@ -90,8 +98,25 @@ class PdbFile final : public Pdb {
   }
 
  private:
+  // Null if there is none.
+  std::unique_ptr<llvm::msf::MappedBlockStream> open_stream(std::uint32_t index) const {
+    constexpr std::uint32_t kSizeIfRemoved = 0xffffffff;
+    if (index >= file_.getNumStreams() || file_.getStreamByteSize(index) == kSizeIfRemoved)
+      return nullptr;
+    return file_.createIndexedStream(index);
+  }
+
+  // A stream that lies in pieces is copied to `memory_`.
+  std::string_view read_stream(std::uint32_t index) const {
+    const auto stream = open_stream(index);
+    llvm::ArrayRef<std::uint8_t> bytes;
+    if (!stream || llvm::errorToBool(stream->readBytes(0, stream->getLength(), bytes))) return {};
+    return llvm::toStringRef(bytes);
+  }
+
   llvm::StringRef name_of_class(cv::TypeIndex index) {
-    pdb::TpiStream* types = or_null(file_.getPDBTpiStream());
+    const TypeRecords& types =
+        types_.get([this] { return pdb_type_records(read_stream(pdb::StreamTPI)); });
     for (const cv::TypeLeafKind kind : {cv::LF_CLASS, cv::LF_STRUCTURE}) {
       if (const auto type = type_as<cv::ClassRecord>(types, index, kind)) return type->Name;
     }
@@ -101,9 +126,9 @@ class PdbFile final : public Pdb {
 
   std::unique_ptr<pdb::ModuleDebugStreamRef> open_unit(std::uint32_t unit) {
     const pdb::DbiModuleDescriptor descriptor = units_->modules().getModuleDescriptor(unit);
-    auto bytes = file_.safelyCreateIndexedStream(descriptor.getModuleStreamIndex());
-    if (llvm::errorToBool(bytes.takeError()) || !*bytes) return nullptr;
-    auto stream = std::make_unique<pdb::ModuleDebugStreamRef>(descriptor, std::move(*bytes));
+    auto bytes = open_stream(descriptor.getModuleStreamIndex());
+    if (!bytes) return nullptr;
+    auto stream = std::make_unique<pdb::ModuleDebugStreamRef>(descriptor, std::move(bytes));
     return llvm::errorToBool(stream->reload()) ? nullptr : std::move(stream);
   }
 
@@ -160,6 +185,9 @@ class PdbFile final : public Pdb {
   llvm::StringSaver names_{memory_};
   pdb::PDBFile file_;
   const pdb::DbiStream* units_ = nullptr;
+  std::string_view strings_;
+  Lazy<TypeRecords> ids_;
+  Lazy<TypeRecords> types_;
   std::vector<PdbProcedure> procedures_;
   std::vector<Symbol> symbols_;
 };

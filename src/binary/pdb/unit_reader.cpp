@@ -8,6 +8,8 @@
 
 #include <unordered_map>
 
+#include "binary/string_at.h"
+
 namespace sonde::binary {
 namespace {
 
@@ -59,8 +61,8 @@ class SiteDecoder {
 
 class UnitReader {
  public:
-  UnitReader(const llvm::pdb::ModuleDebugStreamRef& stream,
-             const llvm::pdb::PDBStringTable& strings, const PeFile& file)
+  UnitReader(const llvm::pdb::ModuleDebugStreamRef& stream, std::string_view strings,
+             const PeFile& file)
       : stream_(stream), strings_(strings), file_(file) {}
 
   PdbUnit read() && {
@@ -87,11 +89,10 @@ class UnitReader {
 
   void add_files(const cv::DebugChecksumsSubsectionRef& files) {
     for (auto entry = files.begin(); entry != files.end(); ++entry) {
-      const auto path = llvm::expectedToOptional(strings_.getStringForID(entry->FileNameOffset));
-      if (!path) continue;
+      const std::string_view path = string_at(strings_, entry->FileNameOffset);
       file_by_offset_[entry.offset()] = unit_.files.size();
       const bool is_md5 = entry->Kind == cv::FileChecksumKind::MD5;
-      SourceFile file = {path->str(), is_md5 ? llvm::toHex(entry->Checksum, true) : ""};
+      SourceFile file = {std::string(path), is_md5 ? llvm::toHex(entry->Checksum, true) : ""};
       std::ranges::replace(file.path, '\\', '/');
       unit_.files.push_back(std::move(file));
     }
@@ -149,7 +150,7 @@ class UnitReader {
   }
 
   const llvm::pdb::ModuleDebugStreamRef& stream_;
-  const llvm::pdb::PDBStringTable& strings_;
+  std::string_view strings_;
   const PeFile& file_;
   PdbUnit unit_;
   std::unordered_map<std::uint32_t, std::uint32_t> file_by_offset_;
@@ -163,8 +164,8 @@ std::optional<cv::ProcSym> pdb_procedure(const cv::CVSymbol& symbol) {
                                     cv::S_LPROC32_ID);
 }
 
-PdbUnit read_pdb_unit(const llvm::pdb::ModuleDebugStreamRef& stream,
-                      const llvm::pdb::PDBStringTable& strings, const PeFile& file) {
+PdbUnit read_pdb_unit(const llvm::pdb::ModuleDebugStreamRef& stream, std::string_view strings,
+                      const PeFile& file) {
   return UnitReader(stream, strings, file).read();
 }
 

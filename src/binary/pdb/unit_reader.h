@@ -2,7 +2,6 @@
 
 #include <llvm/DebugInfo/CodeView/SymbolDeserializer.h>
 #include <llvm/DebugInfo/PDB/Native/ModuleDebugStream.h>
-#include <llvm/DebugInfo/PDB/Native/PDBStringTable.h>
 
 #include <optional>
 
@@ -20,7 +19,8 @@ std::optional<Record> pdb_symbol_as(const llvm::codeview::CVSymbol& symbol, Kind
 
 std::optional<llvm::codeview::ProcSym> pdb_procedure(const llvm::codeview::CVSymbol& symbol);
 
-PdbUnit read_pdb_unit(const llvm::pdb::ModuleDebugStreamRef& stream,
-                      const llvm::pdb::PDBStringTable& strings, const PeFile& file);
+// `strings` is from pdb_strings().
+PdbUnit read_pdb_unit(const llvm::pdb::ModuleDebugStreamRef& stream, std::string_view strings,
+                      const PeFile& file);
 
 }  // namespace sonde::binary
