@@ -231,6 +231,17 @@ def test_a_missing_or_changed_file_is_shown_by_address(tmp_path):
     assert names(missing[main]) == [f"gone+{main:#x}"] and "No such file" in missing[None]
 
 
+def test_an_unknown_form_in_a_line_table_costs_only_the_lines(tmp_path):
+    binary = program(SHAPES)
+    main = symbols(binary)["main"].address
+    # The lengths of the last standard opcodes, and one field for a folder: its path, of this form.
+    before, line_strp = bytes([0, 0, 1, 0, 0, 1, 1, 1]), bytes([0x1f])
+    (tmp_path / "damaged").write_bytes(
+        binary.read_bytes().replace(before + line_strp, before + bytes([0x7f])))
+    frame = symbolize(tmp_path / "damaged", [main])[main][-1]
+    assert (frame.name, frame.line) == ("main", 0)
+
+
 @pytest.mark.parametrize("compiler, flags", [("g++", ""), ("clang++-19", "-gdwarf-5")])
 def test_a_damaged_binary_gives_frames_and_no_noise(tmp_path, compiler, flags):
     binary = program(SHAPES, flags, compiler)

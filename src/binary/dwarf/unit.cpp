@@ -11,7 +11,50 @@ namespace sonde::binary {
 namespace dwarf = llvm::dwarf;
 using llvm::DWARFDie;
 
+namespace {
+
+// Moves past the list of folders or of files in the header of a line table. False if it is damaged.
+bool skip_entries(const llvm::DWARFDataExtractor& data, std::uint64_t& at,
+                  const dwarf::FormParams& sizes) {
+  using Value = llvm::DWARFFormValue;
+  std::vector<Value> fields(data.getU8(&at));
+  for (Value& field : fields) {
+    data.getULEB128(&at);  // what it means
+    field = Value(static_cast<dwarf::Form>(data.getULEB128(&at)));
+    if (!field.isFormClass(Value::FC_String) && !field.isFormClass(Value::FC_Constant) &&
+        !field.isFormClass(Value::FC_Block))
+      return false;
+  }
+  for (std::uint64_t count = data.getULEB128(&at); count > 0; --count) {
+    const std::uint64_t start = at;
+    for (const Value& field : fields) field.skipValue(data, &at, sizes);
+    if (at <= start || at > data.size()) return false;
+  }
+  return true;
+}
+
+// From DWARF 5 on, a line table names the forms of its own header. LLVM crashes on an unknown one.
+bool has_sound_line_header(llvm::DWARFUnit& unit) {
+  constexpr std::uint16_t kFirstVersionWithForms = 5;
+  constexpr std::uint64_t kParametersBeforeOpcodes = 5;
+  const llvm::DWARFObject& object = unit.getContext().getDWARFObj();
+  const llvm::DWARFDataExtractor data(unit.getLineSection().Data, object.isLittleEndian(), 0);
+  std::uint64_t at = dwarf::toSectionOffset(unit.getUnitDIE().find(dwarf::DW_AT_stmt_list), 0);
+  const dwarf::DwarfFormat format = data.getInitialLength(&at).second;
+  const dwarf::FormParams sizes = {data.getU16(&at), data.getU8(&at), format};
+  if (sizes.Version < kFirstVersionWithForms) return true;
+  data.getU8(&at);  // the size of a segment selector
+  at += sizes.getDwarfOffsetByteSize() + kParametersBeforeOpcodes;
+  const std::uint8_t first_special_opcode = data.getU8(&at);
+  at += std::max(first_special_opcode - 1, 0);
+  const bool has_folders = skip_entries(data, at, sizes);
+  return has_folders && skip_entries(data, at, sizes);
+}
+
+}  // namespace
+
 UnitLines::UnitLines(const DwarfContext& context, llvm::DWARFUnit& unit) {
+  if (!has_sound_line_header(unit)) return;
   auto table = unit.getContext().getLineTableForUnit(&unit, llvm::consumeError);
   table_ = llvm::expectedToOptional(std::move(table)).value_or(nullptr);
   if (!table_) return;
