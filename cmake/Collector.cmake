@@ -59,8 +59,8 @@ function(sonde_collector_objects objects name abi)
   set(${objects} ${made} PARENT_SCOPE)
 endfunction()
 
-# Links the objects `core` and the sources that follow into lib/FOLDER/libsonde-collector-ABI.so.
-function(sonde_link_collector target abi folder exports core)
+# Links `objects` and the sources that follow into lib/FOLDER/libsonde-collector-ABI.so.
+function(sonde_link_collector target abi folder exports objects)
   set(folder ${PROJECT_BINARY_DIR}/lib/${folder})
   set(flags ${sonde_flags_${abi}} ${sonde_collector_link_flags} -Wl,--version-script=${exports})
   if(abi STREQUAL x32)
@@ -69,13 +69,14 @@ function(sonde_link_collector target abi folder exports core)
   if(sonde_cross_name_${abi})
     sonde_cross_compile(own ${abi} ${ARGN})
     set(library ${folder}/libsonde-collector-${abi}.so)
-    add_custom_command(OUTPUT ${library} DEPENDS ${core} ${own} ${exports} VERBATIM
+    add_custom_command(OUTPUT ${library} DEPENDS ${objects} ${own} ${exports} VERBATIM
       COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-      COMMAND ${sonde_cross_compiler_${abi}} -shared ${flags} ${core} ${own} -o ${library})
+      COMMAND ${sonde_cross_compiler_${abi}} -shared ${flags} ${objects} ${own} -o ${library})
     add_custom_target(${target} ALL DEPENDS ${library})
-    add_dependencies(${target} sonde-core-${abi})
+    add_dependencies(${target} sonde-core-${abi} sonde-heap-hooks-${abi}
+      sonde-no-wait-hooks-${abi})
   else()
-    add_library(${target} MODULE ${core} ${ARGN})
+    add_library(${target} MODULE ${objects} ${ARGN})
     sonde_compile_as_collector(${target} ${abi})
     target_link_options(${target} PRIVATE ${flags})
     set_target_properties(${target} PROPERTIES
@@ -87,7 +88,7 @@ function(sonde_link_collector target abi folder exports core)
   add_dependencies(sonde ${target})
 endfunction()
 
-# What both libraries of an ABI hold.
+# What all libraries of an ABI hold.
 function(sonde_core_sources result abi)
   set(root ${PROJECT_SOURCE_DIR}/src)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${root}
@@ -96,7 +97,7 @@ function(sonde_core_sources result abi)
   get_property(own GLOBAL PROPERTY sonde_folder_${abi})
   list(REMOVE_ITEM others ${own})
   list(JOIN others "|" others)
-  list(FILTER sources EXCLUDE REGEX "/(${others}|tracing)/|/no_tracing")
+  list(FILTER sources EXCLUDE REGEX "/(${others}|tracing)/|/no_.*_hooks")
   if(NOT abi STREQUAL x86-64)
     # The others only recognise a Windows program, and stand aside.
     list(FILTER sources EXCLUDE REGEX "/(wine|pe)/")
@@ -106,20 +107,28 @@ function(sonde_core_sources result abi)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Two libraries, so that a recording that only samples has none of the hooks of tracing.
+# Three libraries, since even a hook that only passes its call on costs time: one that samples, one
+# that also traces the heap, and one that traces everything.
 function(sonde_collectors abi)
   set(here ${sonde_collector_folder})
   sonde_core_sources(sources ${abi})
   sonde_collector_objects(core sonde-core-${abi} ${abi} ${sources})
-  sonde_link_collector(sonde-collector-${abi} ${abi} sonde ${here}/exports.map "${core}"
-    ${here}/no_tracing.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${here}/tracing/*.cpp ${here}/tracing/heap/*.cpp)
+  sonde_collector_objects(heap sonde-heap-hooks-${abi} ${abi} ${sources})
+  sonde_collector_objects(no_waits sonde-no-wait-hooks-${abi} ${abi} ${here}/no_wait_hooks.cpp)
 
-  file(GLOB tracing CONFIGURE_DEPENDS ${here}/tracing/*.cpp)
   set(exports ${here}/exports.map)
+  sonde_link_collector(sonde-collector-${abi} ${abi} sonde ${exports} "${core};${no_waits}"
+    ${here}/no_heap_hooks.cpp)
+  sonde_link_collector(sonde-heap-tracer-${abi} ${abi} sonde/heap ${exports}
+    "${core};${heap};${no_waits}")
+
   if(abi MATCHES "^(x86-64|i386)$")
-    set(exports ${here}/tracing/exports.map)
+    set(exports ${here}/tracing/waits/exports.map)
   endif()
-  sonde_link_collector(sonde-tracer-${abi} ${abi} sonde/tracing ${exports} "${core}" ${tracing})
+  file(GLOB waits CONFIGURE_DEPENDS ${here}/tracing/waits/*.cpp)
+  sonde_link_collector(sonde-tracer-${abi} ${abi} sonde/tracing ${exports} "${core};${heap}"
+    ${waits})
 endfunction()
 
 foreach(abi IN LISTS sonde_abis)

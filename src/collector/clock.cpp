@@ -20,10 +20,6 @@ int (*vdso_getcpu)(unsigned*, unsigned*, void*);
 constexpr std::uint64_t kHasHadThreads = UINT64_MAX;
 std::atomic<std::uint64_t> last_now;
 
-std::uint64_t nanoseconds(const timespec& time) {
-  return static_cast<std::uint64_t>(time.tv_sec) * kSecond + time.tv_nsec;
-}
-
 template <typename Function>
 void find_symbol(const ElfImage& vdso, std::string_view name, Function*& function) {
   const ElfW(Word)* hash_table = nullptr;
@@ -56,7 +52,7 @@ void find_vdso_clocks() {
 std::uint64_t read_cpu_clock(clockid_t clock) {
   timespec time{};
   kernel(SYS_clock_gettime, clock, &time);
-  return nanoseconds(time);
+  return to_ns(time);
 }
 
 std::uint64_t now() {
@@ -64,10 +60,10 @@ std::uint64_t now() {
   timespec time{};
   vdso_clock_gettime(CLOCK_MONOTONIC, &time);
   if (last_now.load(std::memory_order_relaxed) != kHasHadThreads) {
-    last_now.store(__libc_single_threaded ? nanoseconds(time) : kHasHadThreads,
+    last_now.store(__libc_single_threaded ? to_ns(time) : kHasHadThreads,
                    std::memory_order_relaxed);
   }
-  return nanoseconds(time);
+  return to_ns(time);
 }
 
 std::uint64_t roughly_now() {
@@ -75,7 +71,7 @@ std::uint64_t roughly_now() {
   if (last == kHasHadThreads || !__libc_single_threaded || !vdso_clock_gettime) return 0;
   timespec time{};
   vdso_clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-  return std::max(nanoseconds(time), last + 1);
+  return std::max<std::uint64_t>(to_ns(time), last + 1);
 }
 
 std::uint16_t current_cpu() {

@@ -53,7 +53,8 @@ void start_recording(char** arguments, char** environment) {
   const ErrnoKept kept;
   start_recording(arguments, environment);
   start_control();
-  start_tracing();
+  start_heap_hooks();
+  start_wait_hooks();
 }
 
 [[gnu::destructor]] void finish() { note_process_end(); }

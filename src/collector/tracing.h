@@ -1,14 +1,15 @@
 #pragma once
 
-// Where the core of the collector meets the folder tracing/. That folder is only in the library
-// that --heap, --locks, --io and --wall load; the plain library has no_tracing.cpp in its place.
+// Where the core of the collector meets the folders tracing/heap and tracing/waits. A library
+// without one of them has no_heap_hooks.cpp or no_wait_hooks.cpp in its place.
 
 namespace sonde::collector {
 
 struct Tracer;
 
-// The last step of the start-up, whether or not the process is recorded.
-void start_tracing();
+// The last steps of the start-up, whether or not the process is recorded.
+void start_heap_hooks();
+void start_wait_hooks();
 
 // Around a call of the core's own hooks that may sleep. `token` is any address in the caller's
 // frame.

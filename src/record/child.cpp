@@ -57,8 +57,9 @@ std::string explain(const std::string& name, int error) {
   return errno_text(error);
 }
 
-std::int64_t to_ns(const timeval& time) {
-  return time.tv_sec * kSecond + time.tv_usec * kMicrosecond;
+std::int64_t cpu_ns_of(const rusage& usage) {
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * kSecond +
+         (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * kMicrosecond;
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ Child::End Child::reap() const {
   rusage usage{};
   TEMP_FAILURE_RETRY(wait4(pid_, &status, 0, &usage));
   return {WIFSIGNALED(status) ? kSignalStatus + WTERMSIG(status) : WEXITSTATUS(status),
-          to_ns(usage.ru_utime) + to_ns(usage.ru_stime)};
+          cpu_ns_of(usage)};
 }
 
 }  // namespace sonde::record

@@ -7,7 +7,6 @@
 
 namespace sonde::record {
 
-inline std::int64_t to_ns(const timespec& time) { return time.tv_sec * kSecond + time.tv_nsec; }
 inline timespec to_timespec(std::int64_t ns) { return {ns / kSecond, ns % kSecond}; }
 
 inline std::optional<std::int64_t> read_clock(clockid_t clock) {

@@ -192,7 +192,7 @@ def test_cxx_plugin_of_a_c_program(sonde, abi):
 
 def test_plain_recording_has_no_hooks_and_says_how_to_get_the_heap(sonde):
     path, done = sonde.record("cat", "/proc/self/maps")
-    assert "libsonde-collector" in done.stdout and "sonde/tracing" not in done.stdout
+    assert "lib/sonde/libsonde-collector" in done.stdout
     assert "Record with --heap" in sonde("report", "--view", "heap", path, status=1).stderr
 
 

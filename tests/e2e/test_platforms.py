@@ -31,7 +31,7 @@ def functions(library):
     return exported, needed
 
 
-@pytest.mark.parametrize("folder", ["lib/sonde", "lib/sonde/tracing"])
+@pytest.mark.parametrize("folder", ["lib/sonde", "lib/sonde/heap", "lib/sonde/tracing"])
 @pytest.mark.parametrize("abi", ABIS)
 def test_a_collector_needs_only_libc_and_replaces_only_its_functions(abi, folder):
     collector = BUILD / folder / f"libsonde-collector-{abi}.so"
@@ -42,7 +42,8 @@ def test_a_collector_needs_only_libc_and_replaces_only_its_functions(abi, folder
 
     (exported, needed), (of_libc, _) = functions(collector), functions(libc)
     assert {"pthread_create", "execve", "sigaction", "_mcount"} <= set(exported)
-    assert ("malloc" in exported) == folder.endswith("tracing")
+    assert ("malloc" in exported) == (folder != "lib/sonde")
+    assert ("pthread_mutex_lock" in exported) == folder.endswith("tracing")
     # Another library's version of these could run in our signal handler.
     assert not {name for name in needed if name.startswith(("mem", "str"))}
     for name, versions in exported.items():

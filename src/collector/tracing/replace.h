@@ -51,7 +51,7 @@ Result call_next(Arguments... arguments) {
   return reinterpret_cast<Result (*)(Arguments...)>(entry.get())(arguments...);
 }
 
-// Only once start_tracing() has begun. It is one instruction, for functions that programs call
+// Only once the hooks have been started. It is one instruction, for functions that programs call
 // millions of times a second.
 template <Next& entry, typename Result, typename... Arguments>
 [[gnu::always_inline]] inline Result call_known_next(Arguments... arguments) {

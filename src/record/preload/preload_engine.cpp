@@ -22,12 +22,18 @@ namespace {
 // The collectors ring when they need the recorder sooner.
 constexpr std::int64_t kPollInterval = 50 * kMillisecond;
 
+// That of the collectors with the fewest hooks that will do.
+const char* folder_for(const wire::TraceSettings& tracing) {
+  if (tracing.locks || tracing.io || tracing.wall) return "lib/sonde/tracing";
+  return tracing.heap ? "lib/sonde/heap" : "lib/sonde";
+}
+
 // The folder of the collectors, by a path that LD_PRELOAD can hold.
 class CollectorFolder {
  public:
-  explicit CollectorFolder(bool for_tracing)
+  explicit CollectorFolder(const wire::TraceSettings& tracing)
       : path_(std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-              (for_tracing ? "lib/sonde/tracing" : "lib/sonde")) {
+              folder_for(tracing)) {
     // The loader splits at spaces and colons, and expands dollar signs. QEMU splits at commas.
     if (path_.find_first_of(" :$,") == std::string::npos && path_.size() < wire::kMaxFolder) return;
     open_folder_ = Descriptor(open(path_.c_str(), O_PATH | O_CLOEXEC));
@@ -55,7 +61,7 @@ class PreloadEngine final : public Engine {
   PreloadEngine(const Settings& settings, const std::string& program, Recording& recording)
       : recording_(recording),
         name_(base_name(program)),
-        folder_(settings.tracing.any()),
+        folder_(settings.tracing),
         arena_(settings, folder_.path()),
         clocks_(settings.period_ns()),
         weigher_(recording.builder(), settings.period_ns()),
@@ -175,7 +181,7 @@ class PreloadEngine final : public Engine {
 }  // namespace
 
 wire::Obstacle preload_obstacle(const inject::Program& program) {
-  const CollectorFolder folder(false);
+  const CollectorFolder folder(wire::TraceSettings{});
   return inject::Injection(program, environ, folder.path(), {}).obstacle();
 }
 

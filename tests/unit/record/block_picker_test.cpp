@@ -1,4 +1,4 @@
-#include "collector/tracing/block_picker.h"
+#include "collector/tracing/heap/block_picker.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "collector/tracing/heap.h"
+#include "collector/tracing/heap/heap.h"
 #include "collector/tracing/replace.h"
 #include "collector/tracing/tracer.h"
 

@@ -5,7 +5,7 @@
 
 #include <cstdarg>
 
-#include "collector/tracing/io.h"
+#include "collector/tracing/waits/io.h"
 #include "collector/tracing/replace.h"
 
 namespace sonde::collector {

@@ -8,10 +8,10 @@
 #include <initializer_list>
 
 #include "base/durations.h"
-#include "collector/tracing/call.h"
+#include "collector/tracing/waits/call.h"
 #include "collector/tracing/definitions.h"
 #include "collector/tracing/replace.h"
-#include "collector/tracing/start.h"
+#include "collector/tracing/waits/start.h"
 
 SONDE_NEXT(pthread_mutex_trylock)
 
@@ -152,12 +152,9 @@ SONDE_WRAP_32(__pthread_timedjoin_np64, join, int, pthread_t, Opaque, Opaque)
 SONDE_WRAP_32(__pthread_clockjoin_np64, join, int, pthread_t, Opaque, clockid_t, Opaque)
 SONDE_WRAP(thrd_join, join, int, thrd_t, Opaque)
 
-void start_mutex_hook(bool is_traced) {
-  mutex_mode = is_traced ? MutexMode::kTraced : MutexMode::kOff;
-}
-
-// Before glibc 2.36, dlsym finds the oldest version of these, which takes another structure.
-void find_condition_functions() {
+void start_lock_hooks() {
+  mutex_mode = is_recording() && traces_locks() ? MutexMode::kTraced : MutexMode::kOff;
+  // Before glibc 2.36, dlsym finds the oldest version of these, which takes another structure.
   for (Next* next : {&next_entry_pthread_cond_wait, &next_entry_pthread_cond_timedwait}) {
     if (void* address = find_next_definition(next->name)) next->address = address;
   }

@@ -2,7 +2,7 @@
 
 namespace sonde::collector {
 
-void start_tracing() {}
+void start_wait_hooks() {}
 void begin_traced_wait(const void* /*token*/) {}
 void end_traced_wait(const void* /*token*/) {}
 

@@ -2,8 +2,8 @@
 
 // The kinds of I/O call that the hooks of descriptors and of stdio share.
 
-#include "collector/tracing/call.h"
-#include "collector/tracing/descriptors.h"
+#include "collector/tracing/waits/call.h"
+#include "collector/tracing/waits/descriptors.h"
 
 namespace sonde::collector {
 

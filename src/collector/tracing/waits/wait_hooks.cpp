@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include "collector/tracing/call.h"
+#include "collector/tracing/waits/call.h"
 #include "collector/tracing/replace.h"
 
 namespace sonde::collector {

@@ -1,4 +1,4 @@
-#include "collector/tracing/descriptors.h"
+#include "collector/tracing/waits/descriptors.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "collector/tracing/block_picker.h"
-#include "collector/tracing/sampled_blocks.h"
+#include "collector/tracing/heap/block_picker.h"
+#include "collector/tracing/heap/sampled_blocks.h"
 
 namespace sonde::collector::heap {
 
@@ -40,7 +40,7 @@ bool record_release(const void* block);
 // Whether to record a block. Ask before the real function; and if `skips` says so, need not ask.
 bool picks(std::size_t size);
 
-// These two are false until start_tracing().
+// These two are false until start_heap_hooks().
 [[gnu::always_inline]] inline bool skips(std::size_t size) {
   return thread_state.picker.skips(size);
 }

@@ -1,10 +1,10 @@
-#include "collector/tracing/heap.h"
+#include "collector/tracing/heap/heap.h"
 
 #include <pthread.h>
 
 #include <utility>
 #include "collector/tracing/definitions.h"
-#include "collector/tracing/start.h"
+#include "collector/tracing/heap/start.h"
 #include "collector/tracing/tracer.h"
 
 namespace sonde::collector {

@@ -1,7 +1,7 @@
-#include "collector/tracing/call.h"
+#include "collector/tracing/waits/call.h"
 
 #include "collector/tracing.h"
-#include "collector/tracing/descriptors.h"
+#include "collector/tracing/waits/descriptors.h"
 #include "collector/tracing/tracer.h"
 
 namespace sonde::collector {

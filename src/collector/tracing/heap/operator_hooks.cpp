@@ -5,9 +5,9 @@
 #include <new>
 
 #include "collector/tracing/definitions.h"
-#include "collector/tracing/heap.h"
+#include "collector/tracing/heap/heap.h"
 #include "collector/tracing/replace.h"
-#include "collector/tracing/start.h"
+#include "collector/tracing/heap/start.h"
 #include "collector/tracing/tracer.h"
 
 namespace sonde::collector {

@@ -8,9 +8,9 @@
 
 #include "collector/elf_image.h"
 #include "collector/tracing/definitions.h"
-#include "collector/tracing/io.h"
+#include "collector/tracing/waits/io.h"
 #include "collector/tracing/replace.h"
-#include "collector/tracing/start.h"
+#include "collector/tracing/waits/start.h"
 #include "collector/tracing/tracer.h"
 
 namespace sonde::collector {

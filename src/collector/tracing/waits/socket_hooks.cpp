@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "collector/tracing/io.h"
+#include "collector/tracing/waits/io.h"
 #include "collector/tracing/replace.h"
 
 namespace sonde::collector {

@@ -1,0 +1,7 @@
+#include "collector/tracing.h"
+
+namespace sonde::collector {
+
+void start_heap_hooks() {}
+
+}  // namespace sonde::collector
