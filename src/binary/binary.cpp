@@ -17,13 +17,6 @@
 #include "binary/pe/pe_format.h"
 
 namespace sonde::binary {
-namespace {
-
-std::int64_t modified_ns_of(const struct stat& status) {
-  return status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec;
-}
-
-}  // namespace
 
 struct Binary::State {
   void open_format() {
@@ -83,7 +76,7 @@ bool Binary::recognises(std::string_view bytes) { return is_elf(bytes) || is_pe(
 const std::string& Binary::path() const { return state_->path; }
 const Layout& Binary::layout() const { return state_->format->layout(); }
 std::uint64_t Binary::file_size() const { return state_->status.st_size; }
-std::int64_t Binary::modified_ns() const { return modified_ns_of(state_->status); }
+std::int64_t Binary::modified_ns() const { return to_ns(state_->status.st_mtim); }
 
 bool Binary::was_overwritten() const {
   struct stat now{};
@@ -91,7 +84,7 @@ bool Binary::was_overwritten() const {
   const struct stat& then = state_->status;
   // A file that was replaced by another still has its old bytes for us.
   return now.st_dev == then.st_dev && now.st_ino == then.st_ino &&
-         (now.st_size != then.st_size || modified_ns_of(now) != modified_ns());
+         (now.st_size != then.st_size || to_ns(now.st_mtim) != modified_ns());
 }
 
 std::string_view Binary::bytes_at(std::uint64_t address, std::uint64_t size) const {

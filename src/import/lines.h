@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <string_view>
 
+#include "base/lines.h"
 #include "base/text.h"
 
 namespace sonde::import {
-
-inline std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
-}
 
 // Gives the lines that are neither blank nor a comment.
 class Lines {

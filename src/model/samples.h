@@ -58,4 +58,15 @@ struct SampleTable {
   void clear();
 };
 
+// Removes the rows for which `keep(sample)` is false.
+template <typename Keep>
+void keep_samples(SampleTable& table, Keep keep) {
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    const Sample sample = table[row];
+    if (keep(sample)) table.set(kept++, sample);
+  }
+  table.resize(kept);
+}
+
 }  // namespace sonde::model

@@ -27,11 +27,7 @@ void apply_corrections(SampleTable& table) {
   }
 
   // A file that was cut between two corrections may leave a row below zero.
-  std::size_t kept = 0;
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    if (table.value[row] > 0) table.set(kept++, table[row]);
-  }
-  table.resize(kept);
+  keep_samples(table, [](const Sample& sample) { return sample.value > 0; });
 }
 
 }  // namespace sonde::model

@@ -74,7 +74,7 @@ void Sieve::apply(model::Profile& profile) {
   const std::vector<bool> threads = pick_threads(profile);
   const std::vector<bool> stacks = pick_stacks(profile);
   for (model::SampleTable& table : profile.samples) {
-    keep_samples(table, [&](const model::Sample& sample) {
+    model::keep_samples(table, [&](const model::Sample& sample) {
       return threads[sample.thread.index()] && stacks[sample.stack.index()] &&
              allows(filter_.times_ns, sample.time_ns) && allows(filter_.cpus, sample.cpu) &&
              phases.allow(profile.threads[sample.thread].process, sample.time_ns);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "query/amount.h"
-#include "query/samples.h"
 
 namespace sonde::query {
 
@@ -20,7 +19,7 @@ void HiddenServices::remove_from(model::Profile& profile, const Filter& filter) 
   if (std::ranges::count(is_hidden, true) == 0) return;
 
   for (model::SampleTable& table : profile.samples) {
-    keep_samples(table, [&](const model::Sample& sample) {
+    model::keep_samples(table, [&](const model::Sample& sample) {
       if (!is_hidden[sample.thread.index()]) return true;
       if (table.metric.part_of != "cpu") return false;
       cpu_ns_ += sample.value;

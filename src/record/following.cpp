@@ -48,16 +48,12 @@ void Following::drop_unwanted(model::Profile& profile) {
   model::Audit& audit = profile.runs.begin()->audit;
   for (model::SampleTable& table : profile.samples) {
     const bool is_cpu = table.metric.part_of == "cpu";
-    std::size_t kept = 0;
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      const bool is_followed = images_[profile.threads[table.thread[row]].process].is_followed;
-      if (is_followed && (keeps_cpu_time_ || !is_cpu)) {
-        table.set(kept++, table[row]);
-      } else if (is_cpu) {
-        audit.paused_cpu_ns += table.value[row];
-      }
-    }
-    table.resize(kept);
+    model::keep_samples(table, [&](const model::Sample& sample) {
+      const bool is_followed = images_[profile.threads[sample.thread].process].is_followed;
+      const bool is_kept = is_followed && (keeps_cpu_time_ || !is_cpu);
+      if (!is_kept && is_cpu) audit.paused_cpu_ns += sample.value;
+      return is_kept;
+    });
   }
   if (!keeps_cpu_time_) audit.kernel_cpu_ns.reset();
   if (!follows_) return;

@@ -86,15 +86,12 @@ std::int64_t Pauses::drop_samples(model::Profile& profile) const {
   std::int64_t cpu_ns = 0;
   for (model::SampleTable& table : profile.samples) {
     if (is_traced(table.metric)) continue;
-    std::size_t kept = 0;
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      if (!stretch_at(table.time_ns[row]).second.is_paused) {
-        table.set(kept++, table[row]);
-      } else if (table.metric.part_of == "cpu") {
-        cpu_ns += table.value[row];
-      }
-    }
-    table.resize(kept);
+    const bool is_cpu = table.metric.part_of == "cpu";
+    model::keep_samples(table, [&](const model::Sample& sample) {
+      const bool is_paused = stretch_at(sample.time_ns).second.is_paused;
+      if (is_paused && is_cpu) cpu_ns += sample.value;
+      return !is_paused;
+    });
   }
   return cpu_ns;
 }

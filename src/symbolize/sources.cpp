@@ -32,8 +32,7 @@ std::optional<FileOnDisk> read_source(const std::string& path) try {
       status.st_size > kLargestSource) {
     return std::nullopt;
   }
-  return FileOnDisk{InputFile(path).read(0, status.st_size),
-                    status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec};
+  return FileOnDisk{InputFile(path).read(0, status.st_size), to_ns(status.st_mtim)};
 } catch (const Error&) {
   return std::nullopt;
 }

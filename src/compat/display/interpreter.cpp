@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/text.h"
-#include "import/lines.h"
 
 namespace sonde::compat::display {
 namespace {
@@ -101,7 +101,7 @@ void Interpreter::run_file(const std::string& path, Place place) {
 }
 
 void Interpreter::run_line(std::string_view line, const std::string& origin, Place place) {
-  line = import::without_byte_order_mark(line);
+  line = without_byte_order_mark(line);
   // Scripts use their comments as headings in a log.
   if (open_scripts_ > 0 && place == Place::kSession && trim(line).starts_with('#')) {
     std::fflush(stdout);

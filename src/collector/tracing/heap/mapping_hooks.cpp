@@ -7,8 +7,8 @@
 #include <cstdarg>
 
 #include "collector/tracing/definitions.h"
-#include "collector/tracing/replace.h"
 #include "collector/tracing/heap/start.h"
+#include "collector/tracing/replace.h"
 #include "collector/tracing/tracer.h"
 
 namespace sonde::collector {

@@ -6,8 +6,8 @@
 
 #include "collector/tracing/definitions.h"
 #include "collector/tracing/heap/heap.h"
-#include "collector/tracing/replace.h"
 #include "collector/tracing/heap/start.h"
+#include "collector/tracing/replace.h"
 #include "collector/tracing/tracer.h"
 
 namespace sonde::collector {

@@ -1,8 +1,8 @@
 #include "collector/tracing/waits/call.h"
 
 #include "collector/tracing.h"
-#include "collector/tracing/waits/descriptors.h"
 #include "collector/tracing/tracer.h"
+#include "collector/tracing/waits/descriptors.h"
 
 namespace sonde::collector {
 namespace {

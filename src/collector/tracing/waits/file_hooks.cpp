@@ -5,8 +5,8 @@
 
 #include <cstdarg>
 
-#include "collector/tracing/waits/io.h"
 #include "collector/tracing/replace.h"
+#include "collector/tracing/waits/io.h"
 
 namespace sonde::collector {
 namespace {

@@ -8,9 +8,9 @@
 #include <initializer_list>
 
 #include "base/durations.h"
-#include "collector/tracing/waits/call.h"
 #include "collector/tracing/definitions.h"
 #include "collector/tracing/replace.h"
+#include "collector/tracing/waits/call.h"
 #include "collector/tracing/waits/start.h"
 
 SONDE_NEXT(pthread_mutex_trylock)

@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "collector/tracing/waits/io.h"
 #include "collector/tracing/replace.h"
+#include "collector/tracing/waits/io.h"
 
 namespace sonde::collector {
 namespace {

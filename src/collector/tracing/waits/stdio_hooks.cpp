@@ -8,10 +8,10 @@
 
 #include "collector/elf_image.h"
 #include "collector/tracing/definitions.h"
-#include "collector/tracing/waits/io.h"
 #include "collector/tracing/replace.h"
-#include "collector/tracing/waits/start.h"
 #include "collector/tracing/tracer.h"
+#include "collector/tracing/waits/io.h"
+#include "collector/tracing/waits/start.h"
 
 namespace sonde::collector {
 namespace {

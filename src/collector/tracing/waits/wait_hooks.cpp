@@ -2,8 +2,8 @@
 
 #include <sys/types.h>
 
-#include "collector/tracing/waits/call.h"
 #include "collector/tracing/replace.h"
+#include "collector/tracing/waits/call.h"
 
 namespace sonde::collector {
 namespace {
