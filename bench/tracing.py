@@ -8,7 +8,7 @@ from harness import (PROGRAMS, SONDE, Cost, Figure, Word, build, mebibytes, on_o
                      side_by_side)
 
 ALLOCATIONS = 2_000_000
-ROUNDS = 5
+ROUNDS = 9
 PAIRS = 11
 PYTHON: list[Word] = ["/usr/bin/python3", PROGRAMS / "interpreter.py"]
 MALLOC = {"PYTHONMALLOC": "malloc"}

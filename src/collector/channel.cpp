@@ -17,8 +17,8 @@ constinit unwind::RuleCache rule_cache;
 template <const unwind::Isa& isa, typename Process>
 [[gnu::noinline]] bool walk(const unwind::Registers& registers, const StackBounds& bounds,
                             wire::Stream& stream, unwind::Trace& trace,
-                            unwind::Shortcuts& shortcuts) {
-  Process process(stream, bounds, registers[isa.stack_pointer]);
+                            unwind::Shortcuts& shortcuts, RecentModules& recent) {
+  Process process(stream, bounds, registers[isa.stack_pointer], &recent);
   unwind::Walker<isa, Process>(process, rule_cache, trace, &shortcuts).walk(registers);
   return !process.found_arena_full();
 }
@@ -41,7 +41,8 @@ std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBo
     if (wine::presence == wine::Presence::kSupported)
       walk_process = walk<machine::kIsa, wine::Process>;
   }
-  if (!walk_process(registers, bounds, stream_, trace_, shortcuts_)) return kNoSlot;
+  if (!walk_process(registers, bounds, stream_, trace_, shortcuts_, recent_modules_))
+    return kNoSlot;
 
   // With the image in the key, the slots that a fork inherited match nothing.
   const std::uint64_t key = unwind::extend_hash(trace_.hash(), image_);

@@ -42,6 +42,7 @@ class Channel {
   std::size_t valid_marks_;
   std::uint64_t slots_[wire::kStackSlots];
   std::uint64_t marks_[unwind::Trace::kMaxDepth / kStride + 1];
+  RecentModules recent_modules_;
   unwind::Shortcuts shortcuts_;
   unwind::Trace trace_;
 };

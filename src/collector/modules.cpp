@@ -38,6 +38,8 @@ std::atomic<std::uint64_t> fingerprints[kMaxUnloadable];
 // The image in which each was last described, since a forked process must do so again.
 std::atomic<std::uint32_t> described_in[unwind::kModuleLimit];
 
+std::atomic<std::uint32_t> unloads;
+
 // Only a permanent module has its number yet.
 LoadedModule place_of(const ElfImage& image, std::uint32_t number) {
   const std::uint64_t size = std::min<std::uint64_t>(image.end() - image.start(), UINT32_MAX);
@@ -45,12 +47,15 @@ LoadedModule place_of(const ElfImage& image, std::uint32_t number) {
           image.address_of(PT_GNU_EH_FRAME)};
 }
 
-bool describe_by_loader(const void* address, Description& description) {
-  dl_find_object found;
-  if (_dl_find_object(const_cast<void*>(address), &found) != 0) return false;
+bool describe(const dl_find_object& found, Description& description) {
   description = {ElfImage::at(reinterpret_cast<std::uintptr_t>(found.dlfo_map_start)),
                  found.dlfo_link_map->l_name};
   return !description.image.segments.empty();
+}
+
+bool describe_by_loader(void* address, Description& description) {
+  dl_find_object found;
+  return _dl_find_object(address, &found) == 0 && describe(found, description);
 }
 
 Description describe_program(const link_map& map) {
@@ -151,18 +156,56 @@ Lookup describe_once(wire::Stream& stream, const Description& description,
   return Lookup::kFound;
 }
 
+std::uint64_t start_of_build_id(const std::uint8_t* place) {
+  std::uint64_t start = 0;
+  __builtin_memcpy(&start, place, sizeof start);
+  return start;
+}
+
+// A copy of the file under another name has the same build id, but takes a dlclose to get there.
+bool is_still_loaded(const RecentModule& recent, std::uintptr_t start) {
+  return recent.module.code.start == start && recent.image == session.image &&
+         recent.unloads == unloads &&
+         start_of_build_id(recent.build_id_place) == recent.build_id_start;
+}
+
+void remember(const LoadedModule& module, const ElfImage& image, std::uint32_t unloads_before,
+              RecentModule& recent) {
+  const auto id = image.build_id();
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(id.data()) - module.code.start;
+  // Only the first page is sure to be readable in whatever takes its place.
+  if (id.size() < sizeof recent.build_id_start || offset + id.size() > kSmallestPage) return;
+  recent = {module, id.data(), start_of_build_id(id.data()), unloads_before, session.image};
+}
+
 [[gnu::noinline]] Lookup find_unloadable(std::uintptr_t address, wire::Stream& stream,
-                                         LoadedModule& module) {
+                                         LoadedModule& module, RecentModules* all_recent) {
+  dl_find_object found;
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return Lookup::kNoModule;
+  const auto start = reinterpret_cast<std::uintptr_t>(found.dlfo_map_start);
+  RecentModule* recent =
+      all_recent ? &(*all_recent)[unwind::extend_hash(0, start) % all_recent->size()] : nullptr;
+  if (recent && is_still_loaded(*recent, start) && address - start < recent->module.code.size) {
+    module = recent->module;
+    return Lookup::kFound;
+  }
+
+  const std::uint32_t unloads_before = unloads;
   Description description;
-  if (!describe_by_loader(reinterpret_cast<void*>(address), description)) return Lookup::kNoModule;
+  if (!describe(found, description)) return Lookup::kNoModule;
   module = place_of(description.image, 0);
   if (address - module.code.start >= module.code.size) return Lookup::kNoModule;
   module.code.module = number_of_module(fingerprint(description, module));
   if (module.code.module == 0) return Lookup::kNoModule;
-  return describe_once(stream, description, module.code);
+  const Lookup lookup = describe_once(stream, description, module.code);
+  if (recent && lookup == Lookup::kFound)
+    remember(module, description.image, unloads_before, *recent);
+  return lookup;
 }
 
 }  // namespace
+
+void note_dlclose() { ++unloads; }
 
 const char* program_file() { return program_path; }
 
@@ -217,12 +260,13 @@ void find_permanent_modules() {
   }
 }
 
-Lookup find_module(std::uintptr_t address, wire::Stream& stream, LoadedModule& module) {
+Lookup find_module(std::uintptr_t address, wire::Stream& stream, LoadedModule& module,
+                   RecentModules* recent) {
   const LoadedModule* after = std::upper_bound(
       permanent, permanent + permanent_count, address,
       [](std::uintptr_t wanted, const LoadedModule& other) { return wanted < other.code.start; });
   if (after == permanent || address - after[-1].code.start >= after[-1].code.size) {
-    return find_unloadable(address, stream, module);
+    return find_unloadable(address, stream, module, recent);
   }
   module = after[-1];
   return describe_once(stream, permanent_descriptions[module.code.module], module.code);

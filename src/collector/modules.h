@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include <array>
 #include "unwind/frame.h"
 #include "wire/stream.h"
 
@@ -20,10 +21,25 @@ void find_permanent_modules();
 // Known after that.
 const char* program_file();
 
+// A library that can be unloaded, as one thread last found it, and what shows that it is still
+// there at less cost than its fingerprint. It may start in zeroed memory.
+struct RecentModule {
+  LoadedModule module;
+  const std::uint8_t* build_id_place;
+  std::uint64_t build_id_start;
+  std::uint32_t unloads;
+  std::uint32_t image;
+};
+using RecentModules = std::array<RecentModule, 32>;
+
+// The program has called dlclose. libc also unloads libraries of its own, without a word.
+void note_dlclose();
+
 enum class Lookup : std::uint8_t { kFound, kNoModule, kArenaFull };
 
 // Safe in a signal handler. The first to find a module describes it on `stream`.
-Lookup find_module(std::uintptr_t address, wire::Stream& stream, LoadedModule& module);
+Lookup find_module(std::uintptr_t address, wire::Stream& stream, LoadedModule& module,
+                   RecentModules* recent = nullptr);
 
 // For modules that another loader knows. The fingerprint is odd, the same for every load of one
 // file, and different for any other. The number is 0 if there are too many.

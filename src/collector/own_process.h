@@ -24,8 +24,9 @@ void find_stack_roots(char** arguments);
 // This process as the target of one walk. It is safe in a signal handler.
 class OwnProcess {
  public:
-  OwnProcess(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer)
-      : stream_(stream) {
+  OwnProcess(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer,
+             RecentModules* recent = nullptr)
+      : stream_(stream), recent_(recent) {
     if (stack_pointer < stack.low || stack_pointer + sizeof(machine::Word) > stack.high) return;
     safe_start_ = stack_pointer;
     safe_size_ = stack.high - sizeof(machine::Word) - stack_pointer + 1;
@@ -52,7 +53,7 @@ class OwnProcess {
   }
 
   bool find_code(std::uint64_t address, unwind::Code& code) {
-    const Lookup lookup = find_module(address, stream_, module_);
+    const Lookup lookup = find_module(address, stream_, module_, recent_);
     found_arena_full_ |= lookup == Lookup::kArenaFull;
     code = module_.code;
     return lookup == Lookup::kFound;
@@ -71,6 +72,7 @@ class OwnProcess {
   bool probe(std::uintptr_t address);
 
   wire::Stream& stream_;
+  RecentModules* recent_;
   LoadedModule module_;
   // A word that starts in this range can be read.
   std::uintptr_t safe_start_ = 0;

@@ -190,6 +190,16 @@ def test_cxx_plugin_of_a_c_program(sonde, abi):
     assert self_values(sonde, path, "leak-bytes")["use_new"] == 77
 
 
+def test_copies_of_a_plugin_at_one_address_keep_their_names(sonde):
+    names = ["one.so", "two.so", "six.so", "ten.so"]
+    copies = [shutil.copy(program("tracing/plugin.cpp", "-shared -fPIC "), sonde.folder / name)
+              for name in names]
+    path, _ = sonde.record(program("tracing/plugin_host.c", ""), *copies, flags=["--heap"])
+    rows = view(sonde, "modules", "--metric", "leak-bytes", path)
+    leaks = {row["module"]: row["self"] for row in rows}
+    assert [leaks.get(name) for name in names] == [77] * 4
+
+
 def test_plain_recording_has_no_hooks_and_says_how_to_get_the_heap(sonde):
     path, done = sonde.record("cat", "/proc/self/maps")
     assert "lib/sonde/libsonde-collector" in done.stdout

@@ -1,7 +1,6 @@
 // While we count, libc's profiler stays off. It would see no calls, and write a gmon.out without
 // them over one that has some.
 
-#include <dlfcn.h>
 #include <sys/gmon.h>
 
 #include "collector/calls/calls.h"
@@ -14,7 +13,6 @@ SONDE_NEXT(__monstartup)
 SONDE_NEXT(monstartup)
 SONDE_NEXT(moncontrol)
 SONDE_NEXT(_mcleanup)
-SONDE_NEXT(dlclose)
 
 namespace sonde::collector::calls {
 
@@ -32,12 +30,6 @@ SONDE_HOOK void moncontrol(int mode) noexcept {
 
 SONDE_HOOK void _mcleanup() noexcept {
   if (!replaces_libc()) next__mcleanup()();
-}
-
-SONDE_HOOK int dlclose(void* library) noexcept {
-  const int result = next_dlclose()(library);
-  note_unload();
-  return result;
 }
 
 }  // namespace sonde::collector::calls

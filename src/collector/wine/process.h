@@ -11,8 +11,9 @@ namespace sonde::collector::wine {
 // a signal handler.
 class Process {
  public:
-  Process(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer)
-      : elf_(stream, stack, stack_pointer), stream_(stream) {}
+  Process(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer,
+          RecentModules* recent = nullptr)
+      : elf_(stream, stack, stack_pointer, recent), stream_(stream) {}
 
   bool read(std::uint64_t address, std::uint64_t& word) { return elf_.read(address, word); }
   bool find_code(std::uint64_t address, unwind::Code& code);
