@@ -117,3 +117,10 @@ def test_damage_costs_names_or_gets_a_message(sonde, suffix):
         symbolize(binary, addresses)
         done = sonde("callgraph", binary, status=None)
         assert done.returncode == 0 or (done.returncode == 1 and "shapes.exe" in done.stderr)
+
+
+def test_a_dos_header_that_points_past_the_end_gets_a_message(sonde):
+    damaged = bytearray(shapes_with_pdb().read_bytes())
+    damaged[0x3c:0x40] = b"\xff\xff\xff\x7f"
+    (sonde.folder / "far.exe").write_bytes(damaged)
+    assert "far.exe has no PE header" in sonde("callgraph", "far.exe", status=1).stderr

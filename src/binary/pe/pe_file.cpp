@@ -1,6 +1,7 @@
 #include "binary/pe/pe_file.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/COFF.h>
 #include <llvm/Object/CVDebugRecord.h>
 
@@ -44,6 +45,10 @@ std::string pe_build_id(const std::uint8_t* guid, std::uint32_t age) {
 }
 
 PeFile::PeFile(const std::string& path, std::string_view bytes) : bytes_(bytes) {
+  // LLVM's reader follows the DOS header's pointer without a check.
+  if (llvm::identify_magic(bytes) != llvm::file_magic::pecoff_executable) {
+    throw Error("{} has no PE header: it is cut short, damaged, or a DOS program", path);
+  }
   auto file = COFFObjectFile::create(llvm::MemoryBufferRef(bytes, ""));
   if (!file) {
     throw Error("{} is a damaged Windows program or library: {}", path,
