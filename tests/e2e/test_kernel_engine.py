@@ -122,7 +122,8 @@ def test_a_stalled_disk_loses_no_samples(sonde):
     os.mkfifo(sonde.folder / "disk")
     disk = os.open(sonde.folder / "disk", os.O_RDWR)
     backlog = os.write(disk, bytes(fcntl.fcntl(disk, fcntl.F_GETPIPE_SZ)))
-    command = [SONDE, "record", *KERNEL, "--quiet", "--force", "-o", "disk", program("split.c"), "100"]
+    command = [SONDE, "record", *KERNEL, "--quiet", "--force", "-o", "disk",
+               program("split.c"), "100"]
     with subprocess.Popen(command, cwd=sonde.folder, stdout=subprocess.PIPE) as recorder:
         seconds = sum(float(recorder.stdout.readline().split()[1]) for _ in range(3))
         with open(sonde.folder / "disk", "rb") as reader:

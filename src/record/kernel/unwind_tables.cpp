@@ -106,11 +106,10 @@ bool UnwindTables::is_entry_code(std::uint64_t address) {
 // programs are often stripped of that.
 bool UnwindTables::ends_coroutine(std::uint64_t address) {
   if (file_.target().isa == binary::Isa::kAArch64) {
-    // It is the first instruction of a function that has no caller.
+    // It is the first instruction of a function.
     constexpr std::uint64_t kSize = unwind::aarch64::kInstructionSize;
-    dwarf::Row row;
-    return find_row(address + 1, row) && row.function == address + 1 &&
-           row.registers[row.return_column].kind == dwarf::RegisterRule::kUndefined &&
+    dwarf::Fde fde;
+    return find_fde(address + 1, fde) && fde.start == address + 1 && !fde.is_signal_frame &&
            !unwind::aarch64::is_call(read_unsigned(file_.bytes_at(address + 1 - kSize, kSize)));
   }
   constexpr std::string_view kReturn = "\xc3";

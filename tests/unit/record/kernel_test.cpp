@@ -9,6 +9,7 @@
 #include "record/kernel/address_space.h"
 #include "record/kernel/ring_set.h"
 #include "record/kernel/stolen_time.h"
+#include "record/kernel/unwind_tables.h"
 
 namespace sonde::record::kernel {
 namespace {
@@ -138,6 +139,20 @@ TEST(StolenTime, DoesNotExplainProcessesThatNobodyWaitedFor) {
   EXPECT_EQ(without_stolen_time(900, {.busy_ns = 1000, .stolen_ns = 100}, 200), 800);
   EXPECT_EQ(without_stolen_time(900, {}, 200), 900);
   EXPECT_EQ(without_stolen_time(900, {}, std::nullopt), 900);
+}
+
+// glibc keeps the end of coroutines right after setcontext, under no symbol.
+TEST(UnwindTables, FindWhereCoroutinesEndOnAArch64) {
+  const binary::Binary libc("/usr/aarch64-linux-gnu/lib/libc.so.6");
+  UnwindTables tables(libc);
+  const binary::Function* setcontext = libc.function_named("setcontext");
+  ASSERT_TRUE(setcontext);
+  // After a landing pad comes: mov x0, x19
+  const std::size_t move = libc.bytes_at(setcontext->address, 512).find("\xe0\x03\x13\xaa");
+  ASSERT_NE(move, std::string_view::npos);
+  const std::uint64_t planted = setcontext->address + move - 4;
+  EXPECT_TRUE(tables.is_root(planted - 1));
+  EXPECT_FALSE(tables.is_root(planted + 3));
 }
 
 }  // namespace
