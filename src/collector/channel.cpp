@@ -51,7 +51,7 @@ std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBo
   if (slots_[first] == key) return first;
   if (slots_[second] == key) return second;
 
-  const std::uint32_t slot = slots_[second] == 0 ? second : first;
+  const std::uint32_t slot = slots_[first] != 0 && slots_[second] == 0 ? second : first;
   if (!send_stack(slot)) {
     valid_marks_ = 0;
     return kNoSlot;
