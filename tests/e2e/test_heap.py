@@ -131,6 +131,16 @@ def test_sampled_estimates_are_unbiased(sonde, abi):
     assert "estimates from one sample in 16.0 KiB" in sonde("report", "--view", "heap", path).stdout
 
 
+@pytest.mark.parametrize("flags", ["", "-Wl,--no-as-needed -l:libjemalloc.so.2"],
+                         ids=["glibc", "jemalloc"])
+def test_sampling_counts_a_block_of_operator_new_once(sonde, flags):
+    path, _ = sonde.record(program("tracing/new_storm.cpp", flags), flags=["--heap-sample", "4k"])
+    stacks = sonde.folded("--metric", "alloc-bytes", path)
+    # About 24,000 samples each, so that 4% is over six standard deviations.
+    for name in "by_new", "by_malloc":
+        assert stacks.value(name) == pytest.approx(100e6, rel=0.04), name
+
+
 def test_a_comparison_allows_for_the_noise_of_a_sampled_heap(sonde):
     def sampled(rounds):
         return sonde.record(program("alloc_storm.c"), rounds, flags=["--heap-sample", "64k"])[0]
