@@ -42,7 +42,11 @@ std::size_t certain_main_stack_size() {
 }
 
 bool is_left_to_kernel_engine() {
-  // The kernel engine would see only an emulator, and cannot follow Wine's stacks.
+  if (wine::presence == wine::Presence::kWow64) {
+    withdraw(wire::Obstacle::kWow64);
+    return true;
+  }
+  // The kernel engine would see only an emulator, and cuts some of Wine's stacks.
   if (!session.settings.may_hand_over || is_emulated() || wine::presence != wine::Presence::kNone ||
       !program_goes_around_libc()) {
     return false;
@@ -72,7 +76,6 @@ void start_recording(char** arguments, char** environment) {
                            arguments[0] ? arguments[1] : nullptr, nullptr};
   begin_image(wine::is_starter ? const_cast<char**>(starter) : arguments);
   if (!is_recording()) return;
-  if (wine::presence == wine::Presence::k32BitProgram) return wine::stand_aside(arguments[1]);
   if (is_left_to_kernel_engine()) return detach();
   calls::begin();
   claim_sample_signal();

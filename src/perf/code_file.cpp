@@ -9,6 +9,7 @@ void CodeFile::adopt(std::unique_ptr<binary::Binary> opened) {
   if (!opened) return;
   binary = std::move(opened);
   tables = std::make_unique<UnwindTables>(*binary);
+  wine = wine::Landmarks::of(*binary, module.path);
   module.build_id = binary->layout().build_id;
   is_go = std::ranges::any_of(binary->layout().sections, [](const auto& section) {
     return section.name.ends_with(".gopclntab");

@@ -9,6 +9,7 @@
 #include "model/code.h"
 #include "perf/records.h"
 #include "perf/unwind_tables.h"
+#include "perf/wine/landmarks.h"
 
 namespace sonde::perf {
 
@@ -18,6 +19,7 @@ struct CodeFile {
   model::ModuleId id;                      // none until a stack has passed through it
   std::unique_ptr<binary::Binary> binary;  // null if it could not be read
   std::unique_ptr<UnwindTables> tables;    // likewise
+  std::unique_ptr<wine::Landmarks> wine;   // null unless it is one of Wine's lowest libraries
   bool is_go = false;
   std::map<std::uint64_t, std::uint32_t> number_of_mapping;  // by its link-time address
   mutable std::chrono::steady_clock::time_point found_readable_at;

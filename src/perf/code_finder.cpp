@@ -9,7 +9,10 @@ namespace sonde::perf {
 std::uint32_t CodeFinder::number(CodeFile& file, std::uint64_t link_address) {
   if (!file.id) file.id = host_.add_module(file.module);
   std::uint32_t& number = file.number_of_mapping[link_address];
-  if (number == 0 && next_number_ < unwind::kModuleLimit) number = next_number_++;
+  if (number == 0 && mappings_.size() < unwind::kModuleLimit) {
+    number = mappings_.size();
+    mappings_.push_back({&file, link_address});
+  }
   if (number == 0) host_.warn(model::warnings::kTooManyModules(unwind::kModuleLimit - 1));
   return number;
 }
@@ -27,10 +30,28 @@ const Region* CodeFinder::find(SampledProcess& process, std::uint64_t address, u
     }
   }
   if (numbered.number == 0) return nullptr;
+  mappings_[numbered.number].latest_start = region->start;
   const std::uint64_t size = std::min<std::uint64_t>(region->end - region->start, UINT32_MAX);
   code = {region->start, static_cast<std::uint32_t>(size), numbered.number};
   if (is_new) host_.note_code(process, *region, code);
   return region;
+}
+
+std::uint64_t CodeFinder::address_of(unwind::Frame frame) const {
+  return frame.module() < mappings_.size() ? mappings_[frame.module()].latest_start + frame.offset()
+                                           : 0;
+}
+
+unwind::Frame CodeFinder::function_of(unwind::Frame frame) const {
+  if (frame.module() >= mappings_.size()) return frame;
+  const Mapping& mapping = mappings_[frame.module()];
+  const binary::Function* function =
+      mapping.file->is_readable()
+          ? mapping.file->binary->function_at(mapping.link_address + frame.offset())
+          : nullptr;
+  return function && function->address >= mapping.link_address
+             ? unwind::Frame::in_module(frame.module(), function->address - mapping.link_address)
+             : frame;
 }
 
 }  // namespace sonde::perf

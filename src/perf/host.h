@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,11 @@ class Host {
   virtual model::ModuleId add_module(const model::Module& module) = 0;
   // Empty unless all of it can be read.
   virtual std::string read_memory(std::uint32_t tid, std::uint64_t address, std::size_t size) = 0;
+  // The same for several ranges, which are read one right after the other.
+  virtual std::vector<std::string> read_at_once(std::uint32_t /*tid*/,
+                                                std::span<const binary::AddressRange> /*ranges*/) {
+    return {};
+  }
 
   virtual std::optional<TaskState> find_task(std::uint32_t pid, std::uint32_t tid) = 0;
   virtual std::string thread_name(std::uint32_t pid, std::uint32_t tid) = 0;
@@ -60,6 +66,9 @@ class Host {
                                                   const unwind::StackPointers& /*stack_pointers*/) {
     return nullptr;
   }
+
+  // A stack was completed from the live process, so the next sample should not be left waiting.
+  virtual void note_live_read() {}
 
   virtual void warn(const model::Warning& warning) = 0;
 };

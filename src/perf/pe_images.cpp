@@ -12,6 +12,7 @@ bool load_pe_image(SampledProcess& process, CodeFile* file, const CodeMapping& m
   if (size > UINT32_MAX) return false;
   const std::uint64_t end = mapping.start + (size + kPage - 1) / kPage * kPage;
   process.code.load({mapping.start, end, layout.image_base, {file}, time_ns});
+  if (file->wine) file->wine->note_load(mapping.start, process.wine);
   return true;
 }
 

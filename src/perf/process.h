@@ -8,6 +8,7 @@
 #include "ingest/stack_interner.h"
 #include "model/run.h"
 #include "perf/code_file.h"
+#include "perf/wine/state.h"
 
 namespace sonde::perf {
 
@@ -36,6 +37,7 @@ struct SampledProcess {
   std::size_t live_threads = 0;
   bool is_starting = false;  // it has called exec, and has not been seen in user space since
   std::uint64_t losses_seen = 0;
+  wine::ProcessState wine;
 };
 
 struct SampledThread {
@@ -46,6 +48,7 @@ struct SampledThread {
   std::uint64_t clock_samples = 0;
   std::int64_t explained_cpu_ns = 0;  // how far samples and bookings have followed its CPU clock
   ingest::StackInterner last_stack;
+  std::unique_ptr<wine::ThreadState> wine;  // from when a stack first reaches a switch of Wine's
 };
 
 }  // namespace sonde::perf

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "perf/code_finder.h"
 
@@ -25,12 +26,11 @@ class StackCopy {
   }
 
   bool find_code(std::uint64_t address, unwind::Code& code);
-  bool find_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& row) const;
+  bool find_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& row);
+  bool find_generated_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& row) const;
   bool is_root(std::uint64_t pc, std::uint64_t stack_pointer) const;
   void distrust() {}
-  std::optional<unwind::Outcome> cross(const unwind::Crossing& crossing) {
-    return finder_.host().cross(sample_, thread_, crossing);
-  }
+  std::optional<unwind::Outcome> cross(const unwind::Crossing& crossing);
   std::optional<unwind::Outcome> cross_bare_code(const unwind::Crossing& crossing) {
     return cross(crossing);
   }
@@ -39,6 +39,8 @@ class StackCopy {
   const Region* region() const { return region_; }
   // Whether a larger copy would have taken the walk further.
   bool outgrew_copy() const { return outgrew_copy_; }
+  // The switch of Wine's that the walk ended at, if any.
+  const std::optional<wine::Exit>& wine_exit() const { return wine_exit_; }
 
  private:
   bool read_outside_copy(std::uint64_t address, std::uint64_t& word);
@@ -48,6 +50,7 @@ class StackCopy {
   CodeFinder& finder_;
   const Region* region_ = nullptr;
   bool outgrew_copy_ = false;
+  std::optional<wine::Exit> wine_exit_;
 };
 
 }  // namespace sonde::perf

@@ -116,7 +116,10 @@ model::StackId StackReader::read_waiting(Sample sample, SampledThread& thread) {
 // That function's own instructions say what it is. The answer counts only if it leads to the root.
 void StackReader::find_frame_pointer(Sample& sample, SampledThread& thread) {
   unwind::WithStackPointers<StackCopy> copy(*stack_pointers_, sample, thread, finder_);
-  if (walk_native(copy, sample) == unwind::Outcome::kRoot || trace_->size() < 2) return;
+  const auto reaches_end = [&] {
+    return walk_native(copy, sample) == unwind::Outcome::kRoot || copy.wine_exit();
+  };
+  if (reaches_end() || trace_->size() < 2) return;
   const unwind::Frame last = trace_->from_root(1);
   const Region* region = copy.region();
   if (!region || region->code.numbered.number != last.module() || !region->code.file->is_readable())
@@ -129,14 +132,30 @@ void StackReader::find_frame_pointer(Sample& sample, SampledThread& thread) {
       *sample.isa, unwind::memory_of(copy), pc - (link_address - function->address), pc);
   if (!gap) return;
   sample.registers.set(sample.isa->frame_pointer, stack_pointers_->from_root(*trace_, 1) + *gap);
-  if (walk_native(copy, sample) == unwind::Outcome::kRoot) return;
-  sample.registers.set(sample.isa->frame_pointer, 0);
+  if (!reaches_end()) sample.registers.set(sample.isa->frame_pointer, 0);
+}
+
+wine::Part StackReader::walk_part(const Sample& sample, SampledThread& thread) {
+  unwind::WithStackPointers<StackCopy> copy(*stack_pointers_, sample, thread, finder_);
+  walk_native(copy, sample);
+  return {*trace_, copy.wine_exit()};
+}
+
+const unwind::Trace& StackReader::complete_for_wine(const Sample& sample, SampledThread& thread,
+                                                    const wine::Exit& exit) {
+  wine::Stacks stacks(finder_, thread, sample, exit,
+                      [&](const Sample& part) { return walk_part(part, thread); });
+  unwind::Trace::Tally tally;
+  for (const unwind::Frame frame : stacks.complete({*trace_, exit})) mixed_->push(tally, frame);
+  mixed_->finish(tally);
+  return *mixed_;
 }
 
 const unwind::Trace& StackReader::walk(const Sample& sample, SampledThread& thread) {
   unwind::WithStackPointers<StackCopy> copy(*stack_pointers_, sample, thread, finder_);
   const unwind::Outcome outcome = walk_native(copy, sample);
   ++walks_;
+  if (const auto& exit = copy.wine_exit()) return complete_for_wine(sample, thread, *exit);
   recovered_walks_ += trace_->is_recovered();
   const bool is_whole = outcome == unwind::Outcome::kRoot;
   if (!is_whole && copy.outgrew_copy()) ++outgrown_walks_;

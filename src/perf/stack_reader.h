@@ -6,6 +6,7 @@
 #include <span>
 
 #include "perf/code_finder.h"
+#include "perf/wine/stacks.h"
 #include "unwind/rule_cache.h"
 #include "unwind/trace.h"
 
@@ -37,6 +38,9 @@ class StackReader {
   const unwind::Trace& walk(const Sample& sample, SampledThread& thread);
   template <typename Target>
   unwind::Outcome walk_native(Target& target, const Sample& sample);
+  wine::Part walk_part(const Sample& sample, SampledThread& thread);
+  const unwind::Trace& complete_for_wine(const Sample& sample, SampledThread& thread,
+                                         const wine::Exit& exit);
   void find_frame_pointer(Sample& sample, SampledThread& thread);
   unwind::Frame frame_at(std::uint64_t address, SampledProcess& process);
   model::StackId intern(const unwind::Trace& trace, SampledThread& thread);

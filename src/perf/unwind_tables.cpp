@@ -4,7 +4,6 @@
 
 #include "base/bytes.h"
 #include "unwind/pe/row.h"
-#include "unwind/pe/wine_frames.h"
 
 namespace sonde::perf {
 namespace {
@@ -33,18 +32,6 @@ bool starts_musl_thread(const binary::Binary& file, std::uint64_t address) {
   constexpr std::string_view kCode = "\x31\xed\x5f\x41\xff\xd1";  // xor ebp, ebp; pop rdi; call r9
   return file.target().isa == binary::Isa::kAmd64 &&
          file.bytes_at(address + 1 - kCode.size(), kCode.size()) == kCode;
-}
-
-// Wine 8 has wrong unwind data for the call that this function makes.
-bool dispatches_unix_calls(const binary::Binary& file, std::uint64_t function) {
-  using namespace unwind::pe::wide;
-  const auto has_at = [&](std::size_t offset, std::string_view code) {
-    return file.bytes_at(function + offset, code.size()) == code;
-  };
-  const std::size_t field = kUnixCallStart.size() + kLoadFrame.size();
-  return file.target().isa == binary::Isa::kAmd64 && has_at(0, kUnixCallStart) &&
-         has_at(kUnixCallStart.size(), kLoadFrame) &&
-         has_at(field + sizeof(std::uint32_t), kSavePc);
 }
 
 }  // namespace
@@ -121,11 +108,6 @@ bool UnwindTables::find_row(const unwind::Isa& isa, std::uint64_t address, bool 
   }
   dwarf::Fde fde;
   const dwarf::FrameSection* section = find_fde(address, fde);
-  if (section && !is_interrupted && dispatches_unix_calls(file_, fde.start)) {
-    // It calls with its stack pointer at the saved registers.
-    row = unwind::pe::row_of_block(isa, 0, unwind::pe::wide::kSyscallRegisters, false);
-    return true;
-  }
   return section && compute_row(*section, fde, address, row);
 }
 

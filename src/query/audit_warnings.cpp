@@ -92,6 +92,10 @@ std::optional<model::Warning> Audit::cut_stacks() const {
   }
   const auto worst = std::ranges::max_element(cut_ns_by_module_, {},
                                               [](const auto& entry) { return entry.second; });
+  constexpr std::string_view kWineSwitches[] = {"ntdll.dll", "ntdll.so", "win32u.dll",
+                                                "wow64cpu.dll"};
+  if (worst != cut_ns_by_module_.end() && std::ranges::count(kWineSwitches, worst->first) > 0)
+    return model::warnings::kWineStacksCut(format_percent(cut));
   const std::string where =
       worst == cut_ns_by_module_.end() ? "" : ", most often in " + worst->first;
   return model::warnings::kStacksCut(format_percent(cut), where);

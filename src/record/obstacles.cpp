@@ -33,8 +33,8 @@ model::Warning explain(wire::Obstacle obstacle) {
       return warnings::kDispatched();
     case Obstacle::kInlineCalls:
       return warnings::kInlineCalls();
-    case Obstacle::kWindows32:
-      return warnings::kWindows32Bit();
+    case Obstacle::kWow64:
+      return warnings::kWow64();
     case Obstacle::kNone:
     case Obstacle::kMissing:
       break;
@@ -46,7 +46,7 @@ bool suits_kernel_engine(wire::Obstacle obstacle) {
   using wire::Obstacle;
   // The kernel takes all perf events from the first two when they start.
   return obstacle != Obstacle::kPrivileged && obstacle != Obstacle::kUnreadable &&
-         obstacle != Obstacle::kNested && obstacle != Obstacle::kWindows32;
+         obstacle != Obstacle::kNested;
 }
 
 }  // namespace sonde::record

@@ -82,7 +82,7 @@ enum class Obstacle : std::uint8_t {
   kTraced,       // a debugger would see every sample
   kDispatch,     // Syscall User Dispatch traps our system calls
   kInlineCalls,  // it may handle signals or confine itself where no hook sees it
-  kWindows32,    // a 32-bit Windows program
+  kWow64,        // a 32-bit Windows program in a 64-bit process
 };
 
 inline constexpr std::size_t kNameSize = 16;

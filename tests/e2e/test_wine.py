@@ -11,43 +11,16 @@ import pytest
 from gmon_files import flat_rows
 from harness import PROGRAMS, ROOT, SONDE, program, run
 from traces import nearly, own_times, view
-from windows import MINGW, MINGW32, shapes_with_pdb, stripped, windows_program, wine_tree, winegcc32
+from windows import (MINGW, MINGW32, check_calls_from_outside, run_detached, running_wine,
+                     shapes_with_pdb, stop_wine, stripped, windows_program, wine_tree, winegcc32)
 
 ROUNDS = 70
 
 
-def run_detached(*command, **options):
-    """Wine's services inherit the output of the first command, and would hold a pipe open."""
-    subprocess.run(command, check=True, timeout=600, stdin=subprocess.DEVNULL,
-                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
-
-
-def stop_wine():
-    run("wineserver", "-k", status=None)
-    run("wineserver", "-w")
-
-
-def start_wine():
-    run_detached("wineserver", "-p")
-    run_detached("wine", "wineboot")
-
-
 @pytest.fixture(scope="module", autouse=True)
 def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", f"{wine_tree()}/bin", prepend=":")
-        patch.setenv("WINEPREFIX", str(folder))
-        patch.setenv("WINEDEBUG", "-all")
-        patch.setenv("WINEDLLOVERRIDES", "mscoree,mshtml=;winemenubuilder.exe=")
-        for display in "DISPLAY", "WAYLAND_DISPLAY":
-            patch.delenv(display, raising=False)
-        try:
-            start_wine()
-            yield
-        finally:
-            stop_wine()
-            shutil.rmtree(folder)
+    with running_wine(wine_tree(), tmp_path_factory.mktemp("prefix")):
+        yield
 
 
 def command_for(kind, source, flags=""):
@@ -237,7 +210,7 @@ def line_with(text):
 
 def test_a_wine_without_its_32_bit_loader_is_named_as_the_cause(sonde):
     _, done = sonde.record("/usr/lib/wine/wine64", command_for("pe32", "winework.c")[1], 1,
-                           status=None)
+                           flags=["--engine", "preload"], status=None)
     assert "no 32-bit loader" in " ".join(done.stderr.split())
 
 
@@ -268,12 +241,38 @@ def test_attaching_to_a_running_windows_program(sonde, kind):
     check_split(kind, sonde.folded("--process", "winework.exe", "game.sonde"))
 
 
-def test_the_kernel_engine_finds_the_windows_function_that_called_the_unix_side(sonde):
-    path, _ = sonde.record(*command_for("pe", "windows_api.c"), "calls",
+@pytest.mark.parametrize("kind", ["winelib", "pe", "pe32"])
+def test_the_kernel_engine_finds_the_windows_callers_of_the_unix_side(sonde, kind):
+    path, _ = sonde.record(*command_for(kind, "windows_api.c"), "calls",
+                           flags=["--engine", "kernel"])
+    check_calls_from_outside(sonde.folded("--process", "windows_api.exe", path))
+
+
+@pytest.mark.parametrize("kind", ["pe", "pe32"])
+def test_the_kernel_engine_does_not_guess_between_callers_at_one_depth(sonde, kind):
+    path, _ = sonde.record(*command_for(kind, "windows_api.c"), "twins",
                            flags=["--engine", "kernel"])
     stacks = sonde.folded("--process", "windows_api.exe", path)
-    assert stacks.value("RtlGetSystemTimePrecise;clock_gettime") > 0.9 * stacks.value(
-        "clock_gettime") > 0
+    writing = stacks.value("NtWriteFile")
+    assert stacks.value("main;write_by_twins;write_at_start;NtWriteFile") > 0.6 * writing
+    # It makes one call in 22, of one byte, but lies on the stack for longer than any other.
+    assert stacks.value("write_little;NtWriteFile") < 0.15 * writing
+
+
+@pytest.mark.parametrize("kind", ["pe", "pe32"])
+def test_the_kernel_engine_walks_out_of_exception_handlers(sonde, kind):
+    path, _ = sonde.record(*command_for(kind, "windows_api.c"), "exceptions",
+                           flags=["--engine", "kernel"])
+    stacks = sonde.folded(path)
+    assert stacks.value("main;raise_exceptions;on_exception;spin") > 0.95 * stacks.value("spin") > 0
+
+
+def test_the_kernel_engine_reads_the_tables_of_generated_code(sonde):
+    path, _ = sonde.record(*traced("pe", "tables"), flags=["--engine", "kernel"])
+    stacks = sonde.folded(path)
+    # The tables go with the process, before its last samples are read.
+    assert stacks.value("main;repeat;call_generated;[generated code];burn") > 0.8 * stacks.value(
+        "burn") > 0
 
 
 @pytest.mark.parametrize("kind", ["pe", "pe32"])

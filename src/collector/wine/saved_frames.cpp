@@ -28,23 +28,22 @@ std::uint64_t find_frame(const SyscallFrame& layout, Reader& reader, std::uint64
 
 }  // namespace
 
-std::uint64_t SyscallFrame::find_above(const Site& site, std::uint32_t field,
-                                       Reader& reader) const {
+std::uint64_t find_frame_above(const SyscallFrame& layout, const Site& site, std::uint32_t field,
+                               Reader& reader) {
   // On its way out, the dispatcher puts the stack pointer at the saved pc.
-  return find_frame(*this, reader, reader.word_at(reader.teb() + field), [&](std::uint64_t frame) {
-    return frame + pc - site.stack_pointer < kSmallestPage;
+  return find_frame(layout, reader, reader.word_at(reader.teb() + field), [&](std::uint64_t frame) {
+    return frame + layout.pc - site.stack_pointer < kSmallestPage;
   });
 }
 
-void SyscallFrame::leave_callback(const Site& site, std::uint32_t field, Reader& reader,
-                                  Row& row) const {
-  const std::uint64_t lowest = reader.word_at(reader.teb() + field);
-  const std::uint64_t frame =
-      find_frame(*this, reader, reader.word_at(lowest + previous), [&](std::uint64_t candidate) {
-        return reader.word_at(candidate + stack_pointer) > site.stack_pointer;
+void leave_callback(const SyscallFrame& layout, const Site& site, Reader& reader, Row& row) {
+  const std::uint64_t lowest = reader.word_at(reader.teb() + layout.field_in_teb);
+  const std::uint64_t frame = find_frame(
+      layout, reader, reader.word_at(lowest + layout.previous), [&](std::uint64_t candidate) {
+        return reader.word_at(candidate + layout.stack_pointer) > site.stack_pointer;
       });
   if (frame == 0) return cut_stack(row);
-  row = row_from(frame, registers, site, true);
+  row = row_from(frame, layout.registers, site, true);
 }
 
 bool skip(Reader& reader, std::uint64_t& address, std::string_view code) {
@@ -60,8 +59,5 @@ Row row_from(std::uint64_t block, std::span<const Saved> layout, const Site& sit
   const auto distance = static_cast<std::int64_t>(block - site.stack_pointer);
   return row_of_block(machine::kIsa, distance, layout, is_exact);
 }
-
-// No register has this number.
-void cut_stack(Row& row) { row.cfa = {.base = unwind::kRegisterCount}; }
 
 }  // namespace sonde::collector::wine

@@ -3,10 +3,8 @@
 #include <elf.h>
 #include <fcntl.h>
 
-#include <algorithm>
-
 #include "collector/kernel.h"
-#include "collector/session.h"
+#include "inject/environment.h"
 #include "inject/program.h"
 #include "inject/wine.h"
 
@@ -80,18 +78,11 @@ void detect(char** arguments, char** environment) {
   const bool is_wide = wire::kOwnAbi != wire::Abi::kI386;
   const Width width = width_of_program(arguments[1]);
   if (is_wide && width == Width::kNarrow && !has_32_bit_loader(arguments[0])) {
-    presence = Presence::k32BitProgram;
+    presence = Presence::kWow64;
   } else if (kIsPossible) {
     presence = Presence::kSupported;
     is_starter = width == (is_wide ? Width::kNarrow : Width::kWide);
   }
-}
-
-void stand_aside(const char* program) {
-  const std::size_t size = std::min(std::string_view(program).size(), wire::kMaxTail<wire::Launch>);
-  announce_alone(wire::Launch{.pid = session.pid, .obstacle = wire::Obstacle::kWindows32}, program,
-                 size);
-  detach();
 }
 
 void write_drive(char letter, inject::Text& path) {

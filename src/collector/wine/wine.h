@@ -17,8 +17,8 @@ inline constexpr bool kIsPossible =
 enum class Presence : std::uint8_t {
   kNone,
   kSupported,
-  // In a 64-bit process, where Wine then takes over the register of our thread-local storage.
-  k32BitProgram,
+  // A 32-bit program in a 64-bit process. Wine takes the register of our thread-local storage.
+  kWow64,
 };
 
 // These are written only by detect().
@@ -28,9 +28,6 @@ inline constinit bool is_starter = false;
 
 // Once, at the start.
 void detect(char** arguments, char** environment);
-
-// Says that this process will not be sampled, and leaves it as if there were no recorder.
-void stand_aside(const char* program);
 
 // Writes the folder that a drive letter stands for, without a slash at its end.
 void write_drive(char letter, inject::Text& path);

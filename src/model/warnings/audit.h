@@ -56,4 +56,12 @@ inline constexpr WarningType<std::string_view, std::string_view> kStacksCut{
     "(-fno-omit-frame-pointer).",
 };
 
+inline constexpr WarningType<std::string_view> kWineStacksCut{
+    "wine-stacks-cut",
+    "For {} of the time the stack ends before its root, most often where Wine changes stacks. Self "
+    "values are right, but the totals of outer functions are too low.",
+    "Fewest are lost if sonde starts the program, with no --engine or --counter, and a 32-bit one "
+    "has Wine's 32-bit loader.",
+};
+
 }  // namespace sonde::model::warnings

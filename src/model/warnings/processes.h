@@ -70,10 +70,10 @@ inline constexpr WarningType<> kSandboxed{
     "Turn its sandbox off, or record with --engine kernel.",
 };
 
-inline constexpr WarningType<> kWindows32Bit{
+inline constexpr WarningType<> kWow64{
     "windows-32-bit",
     "It is a 32-bit Windows program, and this Wine has no 32-bit loader.",
-    "Install one, as Debian's wine32:i386, or build the program for 64-bit Windows.",
+    "Install one, as Debian's wine32:i386, or record with --engine kernel.",
 };
 
 inline constexpr WarningType<> kCollectorNotLoaded{

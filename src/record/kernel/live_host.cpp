@@ -1,9 +1,11 @@
 #include "record/kernel/live_host.h"
 
 #include <sys/auxv.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.h"
 #include "record/mapped_file.h"
@@ -70,6 +72,24 @@ model::ModuleId LiveHost::add_module(const model::Module& module) {
 std::string LiveHost::read_memory(std::uint32_t tid, std::uint64_t address, std::size_t size) {
   std::string bytes = read_process_memory(tid, address, size);
   return bytes.size() == size ? bytes : std::string();
+}
+
+std::vector<std::string> LiveHost::read_at_once(std::uint32_t tid,
+                                                std::span<const binary::AddressRange> ranges) {
+  std::vector<std::string> copies(ranges.size());
+  std::vector<iovec> here;
+  std::vector<iovec> there;
+  std::uint64_t total = 0;
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    copies[index].resize(ranges[index].size);
+    here.push_back({copies[index].data(), ranges[index].size});
+    there.push_back({reinterpret_cast<void*>(ranges[index].address), ranges[index].size});
+    total += ranges[index].size;
+  }
+  const ssize_t copied = process_vm_readv(static_cast<pid_t>(tid), here.data(), here.size(),
+                                          there.data(), there.size(), 0);
+  if (std::cmp_not_equal(copied, total)) copies.clear();
+  return copies;
 }
 
 std::optional<perf::TaskState> LiveHost::find_task(std::uint32_t pid, std::uint32_t tid) {

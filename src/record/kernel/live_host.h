@@ -1,11 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <tuple>
 
+#include "base/durations.h"
 #include "perf/host.h"
+#include "record/clock.h"
 #include "record/java/outside_walker.h"
 #include "record/node/outside_walker.h"
 #include "record/python/outside_reader.h"
@@ -24,6 +27,8 @@ class LiveHost final : public perf::Host {
   perf::CodeFile* open(std::uint32_t tid, const perf::CodeMapping& mapping) override;
   model::ModuleId add_module(const model::Module& module) override;
   std::string read_memory(std::uint32_t tid, std::uint64_t address, std::size_t size) override;
+  std::vector<std::string> read_at_once(std::uint32_t tid,
+                                        std::span<const binary::AddressRange> ranges) override;
 
   std::optional<perf::TaskState> find_task(std::uint32_t pid, std::uint32_t tid) override;
   std::string thread_name(std::uint32_t pid, std::uint32_t tid) override;
@@ -60,11 +65,14 @@ class LiveHost final : public perf::Host {
                                native, stack_pointers},
                               thread.process->frames);
   }
+  void note_live_read() override { busy_until_ns_ = monotonic_ns() + kSecond; }
   void warn(const model::Warning& warning) override { recording_.warn(warning); }
 
   python::OutsideReader& python() { return python_; }
   // Whether the next sample has objects that may move or die before it is read.
-  bool is_reading_runtime() const { return python_.is_busy() || node_.is_busy(); }
+  bool is_reading_runtime() const {
+    return python_.is_busy() || node_.is_busy() || monotonic_ns() < busy_until_ns_;
+  }
 
   // Names the code of the files that their paths do not lead to, or no longer.
   void name_unreachable_code();
@@ -80,6 +88,7 @@ class LiveHost final : public perf::Host {
   std::map<Identity, perf::CodeFile> files_;  // by path, inode, size and time of change
   perf::CodeFile narrow_vdso_;
   perf::CodeFile wide_vdso_;
+  std::atomic<std::int64_t> busy_until_ns_ = 0;
   python::OutsideReader python_{recording_};
   java::OutsideWalker java_{recording_};
   node::OutsideWalker node_{recording_};

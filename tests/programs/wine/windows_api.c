@@ -1,7 +1,7 @@
 /* Exercises what makes profiling under Wine hard. Each mode checks its own results, runs for some
  * CPU time, and prints "ok".
  *
- * Usage: windows_api calls|exceptions|fibers|suspend|hang|plugins|child COMMAND
+ * Usage: windows_api calls|twins|exceptions|fibers|suspend|hang|plugins|child COMMAND
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,6 +87,36 @@ KEEP static void make_calls(void) {
     use_file(file);
     use_messages(window);
     read_clock();
+  }
+}
+
+static char written[1 << 16];
+
+KEEP static void write_at_start(HANDLE file, DWORD size) {
+  DWORD count = 0;
+  OVERLAPPED start = {0};
+  CHECK(WriteFile(file, written, size, &count, &start) && count == size);
+}
+
+/* These have frames of one size. So Wine gets their calls at one place and depth of the stack. */
+#define TWIN(name, size, steps)                            \
+  KEEP static void name(HANDLE file) {                     \
+    write_at_start(file, size);                            \
+    for (int i = 0; i < (steps); ++i) sink = sink * 3 + 1; \
+    ++sink;                                                \
+  }
+TWIN(write_much, sizeof written, 0)
+TWIN(write_little, 1, 20000) /* whose call stays on the stack for most of the time */
+TWIN(write_often, 100, 0)
+TWIN(write_seldom, 100, 0)
+
+KEEP static void write_by_twins(void) {
+  HANDLE file = CreateFileA("scratch", GENERIC_WRITE, 0, NULL, CREATE_ALWAYS,
+                            FILE_FLAG_DELETE_ON_CLOSE, NULL);
+  CHECK(file != INVALID_HANDLE_VALUE);
+  while (has_time_left()) {
+    for (int i = 0; i < 100; ++i) write_much(file), write_little(file);
+    for (int i = 0; i < 2000; ++i) (i % 4 ? write_often : write_seldom)(file);
   }
 }
 
@@ -188,6 +218,7 @@ KEEP static void hang(void) {
 int main(int count, char** words) {
   CHECK(count > 1);
   if (!strcmp(words[1], "calls")) make_calls();
+  if (!strcmp(words[1], "twins")) write_by_twins();
   if (!strcmp(words[1], "exceptions")) raise_exceptions();
   if (!strcmp(words[1], "fibers")) switch_fibers();
   if (!strcmp(words[1], "suspend")) suspend_thread();

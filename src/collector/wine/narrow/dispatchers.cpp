@@ -9,30 +9,19 @@ namespace sonde::collector::wine {
 namespace {
 
 using namespace std::string_view_literals;
+using namespace unwind::pe::narrow;
 using unwind::dwarf::Row;
 using unwind::dwarf::Site;
 
-enum Register : std::uint8_t { kEbx = 3, kEsp, kEbp, kEsi, kEdi, kEip };
-
-constexpr Saved kSyscallRegisters[] = {{kEip, 0x08}, {kEsp, 0x0c}, {kEbx, 0x20},
-                                       {kEdi, 0x2c}, {kEsi, 0x30}, {kEbp, 0x34}};
-constexpr SyscallFrame kSyscallFrame = {kSyscallRegisters, 0x08, 0x0c, 0x3c};
-constexpr std::uint32_t kFrameField = 0x1f8;
-constexpr Saved kContext[] = {{kEdi, 0x9c}, {kEsi, 0xa0}, {kEbx, 0xa4},
-                              {kEbp, 0xb4}, {kEip, 0xb8}, {kEsp, 0xc4}};
-
-// Both dispatchers begin `mov %fs:0x1f8,%ecx; movw $0,2(%ecx); pop 8(%ecx)`. That of Unix calls
-// goes on `lea 16(%esp),%edx`, and so saves a stack pointer without the call's arguments.
-constexpr auto kDispatcherStart = "\x64\x8b\x0d\xf8\x01\0\0\x66\xc7\x41\x02\0\0\x8f\x41\x08"sv;
+// The dispatcher of Unix calls goes on `lea 16(%esp),%edx`, and so saves a stack pointer without
+// the call's arguments.
 constexpr auto kDropArguments = "\x8d\x54\x24\x10"sv;
 constexpr std::int64_t kArgumentBytes = 16;
 
 std::uint64_t callback_dispatcher;
 // It starts each thread, and has a made-up return address.
 std::uint64_t thread_starter;
-// It has no unwind data, and calls one function with the exception's record and CONTEXT.
 std::uint64_t exception_dispatcher;
-constexpr std::uint64_t kExceptionDispatcherSize = 16;
 
 }  // namespace
 
@@ -45,7 +34,8 @@ void study_ntdll(const Ntdll& ntdll) {
 void correct_elf_row(std::uint64_t function, const Site& site, Reader& reader, Row& row) {
   if (!skip(reader, function, kDispatcherStart)) return;
   const bool is_unix_call = skip(reader, function, kDropArguments);
-  const std::uint64_t frame = kSyscallFrame.find_above(site, kFrameField, reader);
+  const std::uint64_t frame =
+      find_frame_above(kSyscallFrame, site, kSyscallFrame.field_in_teb, reader);
   if (frame == 0) {
     // If it is on the Windows stack, its unwind data is right.
     if (!site.is_interrupted) cut_stack(row);
@@ -68,8 +58,7 @@ bool find_pe_row(const unwind::Code& module, const Site& site, Reader& reader, R
   if (thread_starter == 0) study_ntdll({static_cast<std::uintptr_t>(module.start), module.size});
   if (row.function == thread_starter)
     row.registers[row.return_column] = {unwind::dwarf::RegisterRule::kUndefined};
-  if (row.function == callback_dispatcher)
-    kSyscallFrame.leave_callback(site, kFrameField, reader, row);
+  if (row.function == callback_dispatcher) leave_callback(kSyscallFrame, site, reader, row);
   return true;
 }
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "collector/wine/saved_frames.h"
-#include "collector/wine/wide/function_tables.h"
+#include "unwind/pe/function_tables.h"
 #include "unwind/pe/row.h"
 #include "unwind/x86/isa.h"
 
@@ -17,12 +17,6 @@ using unwind::dwarf::RegisterRule;
 using unwind::dwarf::Row;
 using unwind::dwarf::Site;
 
-constexpr SyscallFrame kSyscallFrame = {kSyscallRegisters, 0x70, 0x88, 0xa0};
-
-// In Wine 8, a callback has this for its return address.
-constexpr std::uint64_t kCallbackReturn = 0xdeadbabe;
-constexpr std::uint32_t kFrameFieldOfWine8 = 0x328;
-
 // In Wine 8, call_user_mode_callback and user_mode_callback_return begin so. They share a usual
 // frame, but their unwind data has the wrong distance from the frame pointer.
 constexpr auto kCallbackCallerStart =
@@ -30,15 +24,18 @@ constexpr auto kCallbackCallerStart =
 constexpr auto kCallbackReturnerStart = "\x4d\x8b\x91\x28\x03\0\0\x4d\x8b\x9a\xa0\0\0\0"sv;
 constexpr std::int64_t kCallbackCallerCfa = 16;
 
-// In Wine 8, KiUserExceptionDispatcher begins `mov 0x98(%rsp),%rcx`. Its stack pointer stays at the
-// CONTEXT of the exception, but its unwind data holds only for the end.
-constexpr auto kExceptionDispatcherStart = "\x48\x8b\x8c\x24\x98\0\0\0\x66\x8c\xc8"sv;
-constexpr Saved kContext[] = {{kRbx, 0x90}, {kRsp, 0x98}, {kRbp, 0xa0}, {kRsi, 0xa8}, {kRdi, 0xb0},
-                              {kR12, 0xd8}, {kR13, 0xe0}, {kR14, 0xe8}, {kR15, 0xf0}, {kRip, 0xf8}};
+std::uint64_t table_list;
 
 }  // namespace
 
-void study_ntdll(const Ntdll& ntdll) { find_function_tables(ntdll); }
+void study_ntdll(const Ntdll& ntdll) {
+  Reader reader;
+  for (const char* name : unwind::pe::kTableAdders) {
+    const std::uintptr_t function = ntdll.find_export(name);
+    if (table_list == 0 && function != 0)
+      table_list = unwind::pe::find_table_list(reader.memory(), function, ntdll.size_of(function));
+  }
+}
 
 void correct_elf_row(std::uint64_t function, const Site& site, Reader& reader, Row& row) {
   if (skip(reader, function, kCallbackCallerStart) ||
@@ -54,7 +51,7 @@ void correct_elf_row(std::uint64_t function, const Site& site, Reader& reader, R
   function += sizeof field;
   if (!skip(reader, function, kSavePc)) return;
 
-  const std::uint64_t frame = kSyscallFrame.find_above(site, field, reader);
+  const std::uint64_t frame = find_frame_above(kSyscallFrame, site, field, reader);
   if (frame != 0) {
     // A system call may go on at any instruction, as NtContinue does.
     row = row_from(frame, kSyscallRegisters, site, !is_unix_call);
@@ -71,11 +68,16 @@ bool find_pe_row(const unwind::Code& module, const Site& site, Reader& reader, R
   if (function == 0) return true;
   if (skip(reader, function, kExceptionDispatcherStart)) {
     row = row_from(site.stack_pointer, kContext, site, true);
-  } else if (row.cfa.base == kRsp && reader.word_at(site.stack_pointer + row.cfa.offset -
-                                                    kX86_64.word_size) == kCallbackReturn) {
-    kSyscallFrame.leave_callback(site, kFrameFieldOfWine8, reader, row);
+  } else if (row.cfa.base == kRsp &&
+             reader.word_at(site.stack_pointer + row.cfa.offset - kX86_64.word_size) ==
+                 unwind::pe::kCallbackReturn) {
+    leave_callback(kSyscallFrame, site, reader, row);
   }
   return true;
+}
+
+bool find_generated_row(const Site& site, Reader& reader, Row& row) {
+  return unwind::pe::find_registered_row(reader.memory(), table_list, site, row);
 }
 
 }  // namespace sonde::collector::wine
