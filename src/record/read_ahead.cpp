@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/durations.h"
+
 namespace sonde::record {
 
 ReadAhead::~ReadAhead() {
@@ -13,7 +15,16 @@ ReadAhead::~ReadAhead() {
   if (worker_.joinable()) worker_.join();
 }
 
+bool ReadAhead::is_run_long() const { return monotonic_ns() - start_ns_ > kSecond; }
+
+void ReadAhead::add(const model::Module& module) {
+  constexpr std::uint64_t kSmallFile = 512 << 10;
+  enqueue({.module = module, .only_opens = module.file_size < kSmallFile && is_run_long()});
+}
+
 void ReadAhead::add_locations(const model::Profile& profile) {
+  constexpr std::size_t kFewLocations = 512;
+  if (profile.locations.size() - locations_added_ < kFewLocations && is_run_long()) return;
   std::map<model::ModuleId, std::vector<std::uint64_t>> by_module;
   for (; locations_added_ < profile.locations.size(); ++locations_added_) {
     const model::Location& location = profile.locations[model::LocationId(locations_added_)];
@@ -61,7 +72,7 @@ void ReadAhead::work() {
     const Job job = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
-    if (job.addresses.empty()) {
+    if (job.addresses.empty() && !job.only_opens) {
       symbolizer_.prepare(job.module);
     } else {
       symbolizer_.prepare(job.module, job.addresses);
