@@ -124,6 +124,16 @@ def test_the_java_heap_is_sampled_by_stack_and_class(sonde):
         assert rows[kind]["leaked_bytes"] == 0
 
 
+@pytest.mark.parametrize("collector", ["G1", "Parallel"])
+def test_the_room_for_objects_is_not_native_memory(sonde, collector):
+    def peak(megabytes):
+        command = java(f"-XX:+Use{collector}GC", f"-Xms{megabytes}m", "-Xmx1088m", "-version")
+        return sonde.folded("--metric", "peak-bytes", sonde.record(*command, flags=["--heap"])[0]).total
+
+    # The collector's own tables grow with the heap, by some hundredths of it.
+    assert 0 < peak(1088) - peak(64) < 128 << 20
+
+
 def test_monitors_and_locks_are_contention_and_a_latch_is_not(sonde):
     path, done = sonde.record(*java("demo.Scenes", "locks"), flags=["--locks", "--wall"])
     contention = sonde.folded("--metric", "lock-contention", path)

@@ -54,6 +54,28 @@ void look_in(const ElfImage& image) {
   is_loaded = true;
 }
 
+bool is_in_loaded_heap(std::uint64_t address) {
+  // The same for all threads, so any may fill them in.
+  static constinit std::atomic<std::uint64_t> heap_at = 0;
+  static constinit std::atomic<std::uint32_t> start_offset = 0;
+  static constinit std::atomic<std::uint32_t> words_offset = 0;
+  if (session.settings.leaves_java) return false;
+  OwnMemory memory;
+  runtime::Reader reader(memory);
+  if (heap_at == 0) {
+    const runtime::hotspot::Layout layout = read_layout(tables, reader);
+    // JDK 8 does not report its objects.
+    if (layout.region_words && layout.only_code_heap == 0) {
+      start_offset = layout.heap_region.offset + layout.region_start.offset;
+      words_offset = layout.heap_region.offset + layout.region_words.offset;
+    }
+    heap_at = layout.java_heap;
+  }
+  const std::uint64_t heap = words_offset != 0 ? reader.read(heap_at) : 0;
+  return heap != 0 && address - reader.read(heap + start_offset) <
+                          reader.read(heap + words_offset) * sizeof address;
+}
+
 Vm* find_loaded_vm(wire::Stream& stream) {
   if (session.settings.leaves_java) return nullptr;
   if (state == Vm::State::kStarting && !is_being_prepared.exchange(true)) {

@@ -24,6 +24,17 @@ void look_in(const ElfImage& image);
 
 runtime::hotspot::Vm* find_loaded_vm(wire::Stream& stream);
 
+bool is_in_loaded_heap(std::uint64_t address);
+
+// Whether the address lies in the room for the objects of a JVM that can report those. It knows
+// that before the JVM has started.
+inline bool is_in_heap(std::uint64_t address) {
+  if constexpr (kIsPossible) {
+    if (is_loaded.load(std::memory_order_acquire)) return is_in_loaded_heap(address);
+  }
+  return false;
+}
+
 // Null until a JVM has started, and if it cannot be read; the stream is told of that.
 inline runtime::hotspot::Vm* find_vm(wire::Stream& stream) {
   if constexpr (kIsPossible) {

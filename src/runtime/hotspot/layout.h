@@ -54,7 +54,7 @@ struct Layout {
 
   Field array_length, array_data;
   Field heap_memory, heap_segment_map, heap_segment_shift, space_low, space_high;
-  Field collections;
+  Field collections, heap_region, region_start, region_words;
   Field flag_name, flag_address, flag_bits;
 
   Field blob_name, blob_size, frame_words, frame_complete, code_offset, code_begin;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "collector/code_copies.h"
+#include "collector/java/java.h"
 #include "collector/libc/module_search.h"
 #include "collector/libc/symbols.h"
 #include "collector/libc/threads.h"
@@ -55,9 +56,11 @@ void record_unmapping(void* address, size_t size) {
   if (flags & MAP_FIXED) record_unmapping(address, size);
   const auto caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
   // An inaccessible mapping only reserves addresses.
-  if ((flags & MAP_ANONYMOUS) && protection != PROT_NONE && !heap::is_python_arena(caller, flags)) {
-    heap::record_mapping(reinterpret_cast<uintptr_t>(address), size, wire::Allocation::kMapping);
-  }
+  if (!(flags & MAP_ANONYMOUS) || protection == PROT_NONE) return address;
+  // A runtime's objects count in place of the room that they lie in.
+  const auto start = reinterpret_cast<uintptr_t>(address);
+  if (!heap::is_python_arena(caller, flags) && !((flags & MAP_FIXED) && java::is_in_heap(start)))
+    heap::record_mapping(start, size, wire::Allocation::kMapping);
   return address;
 }
 
