@@ -64,6 +64,16 @@ def check_names(sonde, node):
         assert stacks.value(f"names;turn;{shown};fib") / 1e9 > 0.7 * seconds, name
 
 
+def check_native_code(sonde, node):
+    path, done = sonde.record(node, SCENES, "native")
+    stacks, truth = sonde.folded(path), figures(done)
+    assert stacks.value("native;turn;squeeze;zlibBufferSync;deflate") / 1e9 > 0.7 * truth["squeeze"]
+    assert stacks.value("native;turn;[WebAssembly]") / 1e9 > 0.7 * truth["[WebAssembly]"]
+    assert stacks.value("node::Start;turn") == 0
+    machine = sonde.folded("--frames", "native", path)
+    assert machine.value("turn") == 0 and machine.value("node::Start;deflate") > 0
+
+
 @pytest.mark.parametrize("flags", [(), KERNEL])
 def test_functions_have_their_true_shares(sonde, flags):
     check_shares(sonde, "node", flags=flags)
@@ -90,11 +100,12 @@ def test_methods_and_nameless_functions(sonde):
 
 
 @pytest.mark.conda
-@pytest.mark.parametrize("version", [18, 22, 24])
+@pytest.mark.parametrize("version", [18, 22, 24, 25, 26])
 def test_other_versions(sonde, version):
     node = other_node(version)
     check_shares(sonde, node, "worker")
     check_names(sonde, node)
+    check_native_code(sonde, node)
     for tier in TIERS:
         check_lines(sonde, node, tier, TIERS_OF_18 if version == 18 else TIERS)
 
@@ -102,7 +113,7 @@ def test_other_versions(sonde, version):
 @pytest.mark.conda
 @pytest.mark.parametrize("flags", [(), KERNEL])
 def test_an_unknown_version_has_native_stacks_and_a_warning(sonde, flags):
-    node = other_node(25)
+    node = other_node(16)
     path, _ = sonde.record(node, SCENES, "names", flags=flags)
     major, minor, *_ = run(node, "-p", "process.versions.v8").stdout.split(".")
     assert f"V8 {major}.{minor} " in warnings(sonde, path)
@@ -111,13 +122,7 @@ def test_an_unknown_version_has_native_stacks_and_a_warning(sonde, flags):
 
 
 def test_native_code_lies_below_its_callers(sonde):
-    path, done = sonde.record("node", SCENES, "native")
-    stacks, truth = sonde.folded(path), figures(done)
-    assert stacks.value("native;turn;squeeze;zlibBufferSync;deflate") / 1e9 > 0.7 * truth["squeeze"]
-    assert stacks.value("native;turn;[WebAssembly]") / 1e9 > 0.7 * truth["[WebAssembly]"]
-    assert stacks.value("node::Start;turn") == 0
-    machine = sonde.folded("--frames", "native", path)
-    assert machine.value("turn") == 0 and machine.value("node::Start;deflate") > 0
+    check_native_code(sonde, "node")
 
 
 def test_code_after_a_jump_table_is_found(sonde):

@@ -128,7 +128,8 @@ unwind::Frame Functions::frame_in_bytecode(const Function& function, Object byte
   const Object table = heap_.object(heap_.field(bytecode, heap_.offsets().bytecode_positions));
   constexpr std::uint16_t kOddball = 131;
   if (table.type == kOddball) return frame_at(function, {});
-  return frame_at(function, find_position(heap_.reader(), heap_.bytes_of(table), offset));
+  return frame_at(function,
+                  find_position(vm_.layout, heap_.reader(), heap_.bytes_of(table), offset));
 }
 
 }  // namespace sonde::runtime::v8

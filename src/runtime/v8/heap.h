@@ -40,6 +40,7 @@ class Heap {
  public:
   Heap(Vm& vm, Memory& memory) : vm_(vm), reader_(memory) {}
 
+  const Layout& layout() const { return vm_.layout; }
   const Offsets& offsets() const { return vm_.layout.offsets; }
   const Types& types() const { return vm_.layout.types; }
   Reader& reader() { return reader_; }

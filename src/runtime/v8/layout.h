@@ -48,7 +48,9 @@ struct Layout {
   bool is_supported = false;  // if not, the rest means nothing
   Offsets offsets{};
   Types types{};
-  std::uint8_t baseline_kind = 0;                         // optimised code has higher ones
+  std::uint8_t baseline_kind = 0;       // optimised code has higher ones
+  std::uint8_t position_flag_bits = 0;  // below each step in a table of source positions
+  std::uint8_t webassembly_marker = 0;  // in place of a frame's context
   std::uint8_t bytecode_sizes[kOperandScales][256] = {};  // 0 for a byte that is no bytecode
 };
 

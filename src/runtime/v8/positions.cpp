@@ -39,14 +39,15 @@ class Numbers {
 
 }  // namespace
 
-SourcePosition find_position(Reader& reader, AddressRange table, std::uint32_t offset) {
+SourcePosition find_position(const Layout& layout, Reader& reader, AddressRange table,
+                             std::uint32_t offset) {
   Numbers numbers(reader, table);
   SourcePosition position;
-  // Both steps have their sign in the lowest bit. That of the first marks a statement instead.
+  // The step in the source has its sign in the lowest bit.
   std::uint64_t code_step = 0;
   std::uint64_t source_step = 0;
   for (std::uint64_t past_entry = 0; numbers.next(code_step) && numbers.next(source_step);) {
-    past_entry += code_step >> 1;
+    past_entry += code_step >> layout.position_flag_bits;
     if (past_entry > std::uint64_t{offset} + 1) break;
     position.bits += source_step >> 1 ^ -(source_step & 1);
   }

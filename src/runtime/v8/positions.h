@@ -24,7 +24,8 @@ struct SourcePosition {
 };
 
 // The position of the byte at `offset` in the code that the table is for.
-SourcePosition find_position(Reader& reader, AddressRange table, std::uint32_t offset);
+SourcePosition find_position(const Layout& layout, Reader& reader, AddressRange table,
+                             std::uint32_t offset);
 
 // The table of baseline code has the length of each bytecode's machine code. None in the prologue.
 std::optional<std::uint32_t> find_bytecode_offset(const Layout& layout, Reader& reader,

@@ -106,7 +106,8 @@ bool Sites::read_optimised(const CompiledCode& code, std::uint64_t pc, Site& sit
           .is_before_frame = is_before_frame(heap_.reader(), code.start, pc)};
 
   const Object table = heap_.object(heap_.field(code.code, offsets.code_positions));
-  SourcePosition position = find_position(heap_.reader(), heap_.bytes_of(table), pc - code.start);
+  SourcePosition position =
+      find_position(vm_.layout, heap_.reader(), heap_.bytes_of(table), pc - code.start);
   for (std::uint32_t callee = UINT32_MAX; position.inlined_call() != 0;) {
     const AddressRange calls =
         heap_.bytes_of(heap_.object(heap_.element(metadata, offsets.shared_index + 1)));

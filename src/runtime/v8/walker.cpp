@@ -16,9 +16,8 @@ constexpr std::uint64_t kSizeOfBuiltins = 3 << 20;
 // A builtin without a frame saves no more registers.
 constexpr std::size_t kMostPushedWords = 24;
 
-// These stand in place of the context.
+// Of those that stand in place of the context.
 constexpr std::uint64_t kLargestMarker = 128;
-constexpr std::uint64_t kWebAssemblyMarker = 8;
 
 bool looks_interpreted(const FrameWords& frame) {
   return is_object(frame.bytecode) && frame.offset != 0 && is_small_integer(frame.offset);
@@ -133,7 +132,7 @@ std::optional<Outcome> Walker::leave_other_code(const FrameWords& frame) {
   if (!is_object(frame.context)) {
     // Node also has assembly of other libraries, without unwind data or frame pointers.
     if (!is_generated && frame.context > kLargestMarker) return std::nullopt;
-    if (frame.context == kWebAssemblyMarker) add_webassembly();
+    if (frame.context == heap_.layout().webassembly_marker) add_webassembly();
     add(crossing_->frame);
     return leave_frame();
   }
@@ -166,8 +165,9 @@ std::optional<Outcome> Walker::cross(const unwind::Crossing& crossing) {
     }
   }
   const FrameWords frame = read_frame();
-  const bool may_be_function = crossing.frame.is_outside_modules() &&
-                               (frame.context != kWebAssemblyMarker || return_at != 0);
+  const bool may_be_function =
+      crossing.frame.is_outside_modules() &&
+      (frame.context != heap_.layout().webassembly_marker || return_at != 0);
   if (Site site; may_be_function && sites_.find_compiled(crossing.at.pc, frame, site))
     return leave_compiled(site, return_at);
   if (return_at == 0) return leave_other_code(frame);
