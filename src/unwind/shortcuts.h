@@ -46,6 +46,12 @@ class Shortcuts {
     return known.pc == position.pc ? &put(known, position) : nullptr;
   }
 
+  // The same if that entry is plain, and so needs no frame pointer.
+  const Entry* recall_plain(std::uint64_t pc, std::uint64_t sp) {
+    const Entry& known = by_pc_[hash_of(pc)];
+    return known.pc == pc && known.traits == kPlain ? &put_at(known, sp, sp) : nullptr;
+  }
+
   void add(const Isa& isa, const Position& position, Frame frame, Rule rule, bool is_permanent) {
     const bool is_from_fp = rule.kind() == Rule::kFromFramePointer;
     const bool is_root = rule.kind() == Rule::kRoot;
@@ -74,8 +80,10 @@ class Shortcuts {
   }
 
   const Entry& put(const Entry& entry, const Position& position) {
-    const std::uint64_t base = entry.traits & kFromFramePointer ? position.fp : position.sp;
-    Entry& place = by_place_[place_of(position.sp)];
+    return put_at(entry, position.sp, entry.traits & kFromFramePointer ? position.fp : position.sp);
+  }
+  const Entry& put_at(const Entry& entry, std::uint64_t sp, std::uint64_t base) {
+    Entry& place = by_place_[place_of(sp)];
     place = entry;
     place.caller = &at(base + entry.offset + entry.gap);
     return place;

@@ -165,8 +165,14 @@ class Walker {
     std::uint64_t pc = at.pc;
     std::uint64_t sp = at.sp;
     std::uint64_t saved_fp_at = 0;
-    for (; entry->pc == pc && entry->traits == Shortcuts::kPlain && tally.count < Trace::kInner;
-         entry = entry->caller) {
+    for (; tally.count < Trace::kInner; entry = entry->caller) {
+      if (entry->pc != pc) [[unlikely]] {
+        const Shortcuts::Entry* known = shortcuts_->recall_plain(pc, sp);
+        if (!known) break;
+        entry = known;
+      } else if (entry->traits != Shortcuts::kPlain) {
+        break;
+      }
       const std::uint64_t return_top = sp + entry->offset;
       if (return_top > end) break;
       keep_stack_pointer(tally.count, sp);

@@ -29,15 +29,15 @@ class Stream {
   template <typename Record, typename Fill>
   bool write_with(Record record, std::size_t tail_size, Fill fill) {
     if (!resume(padded(sizeof record + tail_size)) && !claim()) return false;
-    put(record, tail_size, fill);
+    put([&] { return record; }, tail_size, fill);
     return true;
   }
 
-  // Writes a record without a tail, but only if the block of the last one still takes it.
-  template <typename Record>
-  [[gnu::always_inline]] bool append(const Record& record) {
-    if (!resume(padded(sizeof record))) return false;
-    put(record, 0, [](unsigned char* /*place*/) {});
+  // Writes the record that `make()` returns, but only if the block of the last one still takes it.
+  template <typename Make>
+  [[gnu::always_inline]] bool append(Make make) {
+    if (!resume(padded(sizeof make()))) return false;
+    put(make, 0, [](unsigned char* /*place*/) {});
     return true;
   }
 
@@ -55,16 +55,17 @@ class Stream {
 
   // Nothing here is put together in memory and then copied: loading a word whose parts were just
   // stored would stall the processor.
-  template <typename Record, typename Fill>
-  [[gnu::always_inline]] void put(const Record& record, std::size_t tail_size, Fill fill) {
+  template <typename Make, typename Fill>
+  [[gnu::always_inline]] void put(Make make, std::size_t tail_size, Fill fill) {
+    using Record = decltype(make());
     unsigned char* place = block_->records + used_;
-    Header& header = (new (place) Record(record))->header;
+    Header& header = (new (place) Record(make()))->header;
     header.kind = Record::kKind;
-    header.size = sizeof record + tail_size;
-    fill(place + sizeof record);
+    header.size = sizeof(Record) + tail_size;
+    fill(place + sizeof(Record));
     // The recorder's core read these lines last, and the next atomic step would wait for them.
     __builtin_prefetch(place + kPrefetchDistance, 1);
-    used_ += padded(sizeof record + tail_size);
+    used_ += padded(sizeof(Record) + tail_size);
     block_->state.store(state(false), std::memory_order_release);
   }
 

@@ -84,18 +84,20 @@ class TracerLease {
       record.header.time_ns = now();
     } while (!stream.write(record, tail...) && wait_for_recorder());
     if (stream.take_pressure()) wake_recorder();
-  }  // Up to a tick early. The recorder relies on true stamps to order two streams.
+  }
+
+  // Up to a tick early. The recorder relies on true stamps to order two streams.
   std::uint64_t rough_time_ns() const {
     const std::uint64_t rough_ns = is_own_ ? roughly_now() : 0;
     return rough_ns != 0 ? rough_ns : now();
   }
 
-  // Writes a record that is frequent, and has a rough time. At the start of a block it needs a true
-  // one.
-  template <typename Record>
-  [[gnu::always_inline]] void send_roughly_timed(const Record& record) {
-    if (!tracer_->channel.stream().append(record)) [[unlikely]]
-      send(Record(record));
+  // Writes the record that `make()` returns, which is frequent and has a rough time. At the start
+  // of a block it needs a true one.
+  template <typename Make>
+  [[gnu::always_inline]] void send_roughly_timed(Make make) {
+    if (!tracer_->channel.stream().append(make)) [[unlikely]]
+      send(make());
   }
 
   std::span<char> scratch() { return tracer_->scratch; }

@@ -52,11 +52,13 @@ inline bool ArenaReader::deliver_before(Piece& piece, const Piece* rival, std::u
     // A stamp from another time namespace, or a false one, must not wait for ever.
     if (piece.next_time_ns >= horizon_ns && !piece.has_waited) return false;
     if (rival && piece.is_later_than(*rival)) return true;
-    RawRecord record = {piece.stream};
-    std::memcpy(&record.header, &copied_[piece.start], sizeof record.header);
-    record.bytes = {&copied_[piece.start], record.header.size};
-    piece.start += wire::padded(record.header.size);
-    deliver(record);
+    wire::Header header;
+    std::memcpy(&header, &copied_[piece.start], sizeof header);
+    const std::string_view rest(&copied_[piece.start], piece.end - piece.start);
+    Followers followers(rest.substr(wire::padded(header.size)),
+                        rival ? std::min(horizon_ns, rival->next_time_ns) : horizon_ns);
+    deliver({piece.stream, header, rest.substr(0, header.size), followers});
+    piece.start = piece.end - followers.bytes_left();
   } while (peek(piece));
   piece.start = piece.end;
   return false;

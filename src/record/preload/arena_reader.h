@@ -11,11 +11,40 @@
 
 namespace sonde::record {
 
+// The records that follow one in its stream, for as long as no other stream's come between. Whoever
+// takes the most frequent kinds from here spares them the way through the reader and the decoder.
+class Followers {
+ public:
+  Followers(std::string_view bytes, std::uint64_t until_ns) : bytes_(bytes), until_ns_(until_ns) {}
+
+  // Copies the next one, if it is of this kind and has no tail.
+  template <typename Record>
+  bool peek(Record& record) const {
+    static_assert(sizeof record == wire::padded(sizeof record));
+    if (bytes_.size() < sizeof record) return false;
+    std::memcpy(&record, bytes_.data(), sizeof record);
+    const wire::Header& header = record.header;
+    return header.kind == Record::kKind && header.size == sizeof record &&
+           header.time_ns < until_ns_;
+  }
+  template <typename Record>
+  void pop(const Record& peeked) {
+    bytes_.remove_prefix(sizeof peeked);
+  }
+
+  std::size_t bytes_left() const { return bytes_.size(); }
+
+ private:
+  std::string_view bytes_;
+  std::uint64_t until_ns_;
+};
+
 // A copy of one record. Its size is checked, but no other part of it can be trusted.
 struct RawRecord {
   std::uint32_t stream;
   wire::Header header;
   std::string_view bytes;  // from the header to the end of the tail
+  Followers& followers;
 
   // False if it is too short for one.
   template <typename Record>

@@ -51,10 +51,13 @@ void record_allocation(const void* block, std::size_t size, const void* python_s
   thread_state.last_block = block;
   thread_state.last_position = thread_state.picker.position();
   const std::uint32_t slot = tracer.capture_stack(python_state);
-  tracer.send_roughly_timed(wire::Allocation{.header = {.time_ns = tracer.rough_time_ns()},
-                                             .address = reinterpret_cast<std::uintptr_t>(block),
-                                             .size = size,
-                                             .slot = slot});
+  const std::uint64_t time_ns = tracer.rough_time_ns();
+  tracer.send_roughly_timed([=] {
+    return wire::Allocation{.header = {.time_ns = time_ns},
+                            .address = reinterpret_cast<std::uintptr_t>(block),
+                            .size = size,
+                            .slot = slot};
+  });
 }
 
 bool record_release(const void* block) {
@@ -68,9 +71,12 @@ bool record_release(const void* block) {
       time_ns = now();
       thread_state.next_look_ns = time_ns + kMillisecond;
     }
-    tracer.send_roughly_timed(wire::Release{.header = {.time_ns = time_ns},
-                                            .address = reinterpret_cast<std::uintptr_t>(block),
-                                            .is_temporary = is_last_block(block)});
+    const bool is_temporary = is_last_block(block);
+    tracer.send_roughly_timed([=] {
+      return wire::Release{.header = {.time_ns = time_ns},
+                           .address = reinterpret_cast<std::uintptr_t>(block),
+                           .is_temporary = is_temporary};
+    });
   }
   return true;
 }

@@ -10,10 +10,11 @@ HeapSites::HeapSites(ingest::SampleSink& sink)
           sink.table(model::metric("alloc-temporary")), sink.table(model::metric("peak-bytes")),
           sink.table(model::metric("leak-count")),      sink.table(model::metric("leak-bytes"))} {}
 
-HeapSiteId HeapSites::add_site(const HeapOrigin& origin, model::ProcessId process,
-                               std::int64_t time_ns) {
-  const HeapSite site = {origin, process, time_ns};
-  ++totals_[process].sites;
+[[gnu::noinline]] HeapSiteId HeapSites::add_site(const HeapOrigin& origin, model::ProcessId process,
+                                                 std::int64_t time_ns) {
+  const HeapSite site = {
+      .origin = origin, .total = &totals_[process], .process = process, .time_ns = time_ns};
+  ++site.total->sites;
   if (unused_.empty()) unused_.push_back(sites_.add({}));
   const HeapSiteId id = unused_.back();
   unused_.pop_back();
@@ -31,7 +32,7 @@ void HeapSites::end_process(model::ProcessId process) {
 
 void HeapSites::free_site(HeapSiteId id) {
   unused_.push_back(id);
-  Total& total = totals_[sites_[id].process];
+  HeapOfProcess& total = *sites_[id].total;
   if (--total.sites == 0 && total.has_ended) totals_.erase(sites_[id].process);
 }
 
@@ -49,7 +50,7 @@ void HeapSites::write(HeapSite& site) {
   add(tables_.bytes, std::exchange(site.new_bytes, 0));
   add(tables_.temporary, std::exchange(site.new_temporary, 0));
 
-  notice_peak(site);
+  site.notice_peak();
   const HeapSite::Held before = std::exchange(site.held_in_profile, site.held);
   add(tables_.peak_bytes, site.held.at_peak.bytes() - before.at_peak.bytes());
   add(tables_.leak_count, site.held.count - before.count);
@@ -61,8 +62,7 @@ void HeapSites::write() {
     HeapSite& site = sites_[id];
     if (site.is_in_slice) return false;
     write(site);
-    site.is_unsettled =
-        site.held.at_peak.bytes() != site.held.bytes && !totals_[site.process].has_ended;
+    site.is_unsettled = site.held.at_peak.bytes() != site.held.bytes && !site.total->has_ended;
     if (!site.is_unsettled && site.blocks == 0) free_site(id);
     return !site.is_unsettled;
   });

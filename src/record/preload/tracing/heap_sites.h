@@ -5,17 +5,43 @@
 #include <vector>
 
 #include "base/hash_index.h"
+#include "base/sparse_table.h"
 #include "ingest/sample_sink.h"
 #include "model/heap_peak.h"
-#include "model/sample_sums.h"
+#include "model/samples.h"
 #include "record/preload/tracing/live_blocks.h"
 
 namespace sonde::record {
 
-// Its resource is the class of sizes.
-using HeapOrigin = model::SampleKey;
+struct HeapOrigin {
+  model::StackId stack;
+  model::ThreadId thread;
+  model::ResourceId sizes;
+  model::LabelSetId labels;
 
-// What one origin allocated in one slice of time.
+  bool operator==(const HeapOrigin&) const = default;
+  std::uint64_t hash() const {
+    return mix_hash(std::uint64_t{thread.index()} << 32 | stack.index(),
+                    std::uint64_t{labels.index()} << 32 | sizes.index());
+  }
+  model::Sample sample(std::int64_t time_ns, std::int64_t value) const {
+    return {.stack = stack,
+            .thread = thread,
+            .time_ns = time_ns,
+            .value = value,
+            .resource = sizes,
+            .labels = labels};
+  }
+};
+
+// What the sites of one process hold.
+struct HeapOfProcess {
+  model::HeapTotal held;
+  std::size_t sites = 0;
+  bool has_ended = false;
+};
+
+// What one origin allocated in one slice of time. What every call needs comes first.
 struct HeapSite {
   struct Held {
     std::int64_t count = 0;
@@ -24,17 +50,20 @@ struct HeapSite {
   };
 
   HeapOrigin origin;
+  HeapOfProcess* total = nullptr;
   model::ProcessId process;
-  std::int64_t time_ns = 0;
+  bool is_in_slice = true;
+  bool is_unsettled = false;
+  Held held;
+  std::size_t blocks = 0;  // that refer to it
   // Not yet in the profile.
   std::int64_t new_count = 0;
   std::int64_t new_bytes = 0;
   std::int64_t new_temporary = 0;
-  Held held;
   Held held_in_profile;
-  std::size_t blocks = 0;  // that refer to it
-  bool is_in_slice = true;
-  bool is_unsettled = false;
+  std::int64_t time_ns = 0;
+
+  void notice_peak() { held.at_peak.notice(total->held, held.bytes); }
 };
 using HeapSiteId = Id<HeapSite>;
 
@@ -68,11 +97,6 @@ class HeapSites {
   void write();
 
  private:
-  struct Total {
-    model::HeapTotal held;
-    std::size_t sites = 0;
-    bool has_ended = false;
-  };
   struct Tables {
     model::SampleTable& count;
     model::SampleTable& bytes;
@@ -84,12 +108,11 @@ class HeapSites {
 
   HeapSiteId add_site(const HeapOrigin& origin, model::ProcessId process, std::int64_t time_ns);
   HeapSite& touch(HeapSiteId id);
-  void notice_peak(HeapSite& site) const;
   void write(HeapSite& site);
   void free_site(HeapSiteId id);
 
   Tables tables_;
-  SparseTable<Total, model::ProcessId> totals_;
+  SparseTable<HeapOfProcess, model::ProcessId> totals_;
   Table<HeapSite> sites_;
   std::vector<HeapSiteId> unused_;
   std::vector<HeapSiteId> unsettled_;  // whose rows are out of date, or would be after a new peak
@@ -106,14 +129,10 @@ inline HeapSiteId HeapSites::site_of(const HeapOrigin& origin, model::ProcessId 
       [&] { return add_site(origin, process, time_ns); });
 }
 
-inline void HeapSites::notice_peak(HeapSite& site) const {
-  site.held.at_peak.notice(totals_.find(site.process)->held, site.held.bytes);
-}
-
-[[gnu::always_inline]] inline HeapSite& HeapSites::touch(HeapSiteId id) {
+inline HeapSite& HeapSites::touch(HeapSiteId id) {
   HeapSite& site = sites_[id];
   if (!std::exchange(site.is_unsettled, true)) unsettled_.push_back(id);
-  notice_peak(site);
+  site.notice_peak();
   return site;
 }
 
@@ -132,7 +151,7 @@ inline std::int64_t HeapSites::hold(const Block& block) {
   ++site.blocks;
   site.held.count += block.count;
   site.held.bytes += block.bytes;
-  return totals_.find(site.process)->held.add(block.bytes);
+  return site.total->held.add(block.bytes);
 }
 
 inline std::int64_t HeapSites::release(const Block& block) {
@@ -140,7 +159,7 @@ inline std::int64_t HeapSites::release(const Block& block) {
   --site.blocks;
   site.held.count -= block.count;
   site.held.bytes -= block.bytes;
-  return totals_.find(site.process)->held.add(-block.bytes);
+  return site.total->held.add(-block.bytes);
 }
 
 }  // namespace sonde::record

@@ -4,7 +4,7 @@
 
 namespace sonde::record {
 
-HeapTracker::Heap& HeapTracker::add_heap(model::ProcessId process) {
+[[gnu::noinline]] HeapTracker::Heap& HeapTracker::add_heap(model::ProcessId process) {
   heaps_[process] = std::make_unique<Heap>(
       Heap{{intake_.sink().heap_levels(), process, intake_.tasks()[process].start_ns}});
   return *heaps_[process];
@@ -29,11 +29,12 @@ void HeapTracker::weigh_sample(Block& block) {
 // Whatever was at the address has been released by a way that passes no hook.
 inline void HeapTracker::hold(Heap& heap, const Block& block, bool is_mapping,
                               std::int64_t time_ns) {
-  if (is_mapping) {
+  if (is_mapping) [[unlikely]] {
     unmap(heap, block.address, block.address + block.bytes, time_ns);
     heap.mappings.add({block.address, block.address + block.bytes, block});
   } else {
-    if (const std::optional<Block> old = heap.blocks.put(block)) sites_.release(*old);
+    if (Block old; heap.blocks.put(block, old)) [[unlikely]]
+      sites_.release(old);
     const std::uint64_t region = block.address >> kRegionBits;
     if (std::exchange(heap.recent_regions[region % heap.recent_regions.size()], region) != region)
       heap.regions.insert(region);
@@ -42,46 +43,49 @@ inline void HeapTracker::hold(Heap& heap, const Block& block, bool is_mapping,
 }
 
 inline void HeapTracker::release(const Pending& pending) {
-  std::vector<Released>& released = last_released_[pending.event.thread];
-  released.clear();
-  Heap& heap = heap_of(pending.event.process);
-  const std::optional<Block> block = heap.blocks.take(pending.block.address);
-  if (!block) return;
-  // Filled in place, since building it first and copying it stalls the processor.
-  Released& last = released.emplace_back();
-  last.block = *block;
-  last.origin = sites_.origin_of(*block);
-  if (pending.kind == Pending::kTemporaryRelease) sites_.count_temporary(*block);
-  heap.curve.note(pending.event.time_ns, sites_.release(*block));
+  LastRelease& last = last_released_[pending.event.thread];
+  last.others.clear();
+  last.block.address = 0;
+  if (!pending.heap->blocks.take(pending.block.address, last.block)) return;
+  if (pending.kind == Pending::kTemporaryRelease) sites_.count_temporary(last.block);
+  pending.heap->curve.note(pending.event.time_ns, sites_.release(last.block));
+}
+
+// From now on it does not depend on its sites.
+std::vector<HeapTracker::Released>& HeapTracker::last_released_by(model::ThreadId thread) {
+  LastRelease& last = last_released_[thread];
+  if (last.block.address != 0) last.others.push_back({last.block, sites_.origin_of(last.block)});
+  last.block = {};
+  return last.others;
 }
 
 // Each call would miss the cache a few times. In short loops over many, those misses overlap.
-void HeapTracker::apply_pending() {
+[[gnu::noinline, gnu::flatten]] void HeapTracker::apply_pending() {
   const std::span<Pending> all(pending_.data(), std::exchange(pending_count_, 0));
-  for (auto& [event, block, kind] : all) {
-    heap_of(event.process).blocks.prefetch(block.address);
+  for (auto& [heap, event, block, kind] : all) {
+    heap->blocks.prefetch(block.address);
     if (kind >= Pending::kRelease) continue;
     const model::ResourceId sizes =
         size_classes_.of(kind == Pending::kMapping, block.bytes, intake_.code());
-    const HeapOrigin origin(
-        {.stack = event.stack, .thread = event.thread, .resource = sizes, .labels = event.labels});
-    block.site = sites_.site_of(origin, event.process, event.time_ns);
+    block.site = sites_.site_of({event.stack, event.thread, sizes, event.labels}, event.process,
+                                event.time_ns);
   }
   for (Pending& pending : all) {
-    auto& [event, block, kind] = pending;
+    auto& [heap, event, block, kind] = pending;
     if (kind >= Pending::kRelease) {
       release(pending);
       continue;
     }
     if (sample_bytes_ != 0 && kind == Pending::kAllocation) weigh_sample(block);
     sites_.count_allocation(block);
-    hold(heap_of(event.process), block, kind == Pending::kMapping, event.time_ns);
+    hold(*heap, block, kind == Pending::kMapping, event.time_ns);
   }
 }
 
 inline void HeapTracker::defer(const TracedEvent& event, std::uint64_t address, std::uint64_t size,
                                Pending::Kind kind) {
   Pending& pending = pending_[pending_count_++];
+  pending.heap = &heap_of(event.process);
   pending.event.process = event.process;
   pending.event.thread = event.thread;
   pending.event.time_ns = event.time_ns;
@@ -95,7 +99,7 @@ inline void HeapTracker::defer(const TracedEvent& event, std::uint64_t address, 
 void HeapTracker::take(const wire::Allocation& record, const TracedEvent& event) {
   if (record.source == wire::Allocation::kRemapping) {
     apply_pending();
-    if (last_released_[event.thread].empty()) return;
+    if (last_released_by(event.thread).empty()) return;
   }
   defer(event, record.address, record.size,
         record.source == wire::Allocation::kHeap ? Pending::kAllocation : Pending::kMapping);
@@ -111,23 +115,25 @@ void HeapTracker::take(const wire::Unmapping& record, const TracedEvent& event) 
   if (record.takes_blocks) {
     for (const std::uint64_t address :
          heap_of(event.process).blocks.within(record.address, record.size))
-      release({event, {address}, Pending::kRelease});
+      release({&heap_of(event.process), event, {address}, Pending::kRelease});
   }
-  last_released_[event.thread] =
+  last_released_by(event.thread) =
       unmap(heap_of(event.process), record.address, record.address + record.size, event.time_ns);
 }
 
 void HeapTracker::take(const wire::ReleaseFailed& /*record*/, const TracedEvent& event) {
   apply_pending();
-  for (Released& released : std::exchange(last_released_[event.thread], {})) {
+  for (Released& released : std::exchange(last_released_by(event.thread), {})) {
     released.block.site = sites_.site_of(released.origin, event.process, event.time_ns);
     hold(heap_of(event.process), released.block, released.is_mapping, event.time_ns);
   }
 }
 
 // A mapping that loses only a part still counts as one.
-std::vector<HeapTracker::Released> HeapTracker::unmap(Heap& heap, std::uint64_t start,
-                                                      std::uint64_t end, std::int64_t time_ns) {
+[[gnu::noinline]] std::vector<HeapTracker::Released> HeapTracker::unmap(Heap& heap,
+                                                                        std::uint64_t start,
+                                                                        std::uint64_t end,
+                                                                        std::int64_t time_ns) {
   std::vector<Released> released;
   heap.mappings.unmap(start, end, [&](const Mappings::Cut& cut) {
     const Block& whole = cut.whole.owner;
@@ -178,6 +184,8 @@ void HeapTracker::end_slice() {
 void HeapTracker::write(std::int64_t time_ns) {
   apply_pending();
   for (const model::ProcessId process : heaps_.ids()) heaps_[process]->curve.flush(time_ns);
+  // Writing frees sites.
+  for (const model::ThreadId thread : last_released_.ids()) last_released_by(thread);
   sites_.write();
 }
 

@@ -71,10 +71,16 @@ class HeapTracker : ingest::TaskListener {
     HeapOrigin origin;
     bool is_mapping = false;
   };
+  // What a thread has released last.
+  struct LastRelease {
+    Block block;  // with no address, or else with a site that has not been written since
+    std::vector<Released> others;
+  };
   // An allocation or release that has been taken, and not yet applied.
   struct Pending {
     enum Kind : std::uint8_t { kAllocation, kMapping, kRelease, kTemporaryRelease };
 
+    Heap* heap = nullptr;
     TracedEvent event;
     Block block;
     Kind kind = kAllocation;
@@ -85,6 +91,7 @@ class HeapTracker : ingest::TaskListener {
              Pending::Kind kind);
   void apply_pending();
   void release(const Pending& pending);
+  std::vector<Released>& last_released_by(model::ThreadId thread);
   Heap& add_heap(model::ProcessId process);
   Heap& heap_of(model::ProcessId process);
   void weigh_sample(Block& block);
@@ -98,7 +105,7 @@ class HeapTracker : ingest::TaskListener {
   std::array<Pending, 64> pending_;
   std::size_t pending_count_ = 0;
   SparseTable<std::unique_ptr<Heap>, model::ProcessId> heaps_;
-  SparseTable<std::vector<Released>, model::ThreadId> last_released_;
+  SparseTable<LastRelease, model::ThreadId> last_released_;
   model::SizeClasses size_classes_;
   std::minstd_rand random_{std::random_device()()};
 };

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -27,29 +26,30 @@ struct Block {
 // so that little is held twice while one grows.
 class LiveBlocks {
  public:
-  // Returns the block that had this address.
-  std::optional<Block> put(const Block& block) {
+  // These return whether a block had the address, and then fill it in. An optional would be copied
+  // in wider parts than it was written, which stalls the processor.
+  bool put(const Block& block, Block& old) {
     const std::uint64_t hash = hash_of(block.address);
     Shard& shard = shard_of(hash);
     if (shard.used >= shard.room) shard.grow();
     Place& place = shard.places[shard.find(block.address, hash)];
-    const std::optional<Block> old = take_content(place);
-    shard.used += !old;
+    const bool had_block = take_content(place, old);
+    shard.used += !had_block;
     const bool is_plain = block.count == 1 && block.bytes < kUnusual;
     place = {block.address, is_plain ? static_cast<std::uint32_t>(block.bytes) : kUnusual,
              block.site};
     if (!is_plain) unusual_[block.address] = block;
-    return old;
+    return had_block;
   }
 
-  std::optional<Block> take(std::uint64_t address) {
+  bool take(std::uint64_t address, Block& block) {
     const std::uint64_t hash = hash_of(address);
     Shard& shard = shard_of(hash);
-    if (shard.used == 0) return std::nullopt;
+    if (shard.used == 0) return false;
     const std::size_t at = shard.find(address, hash);
-    const std::optional<Block> block = take_content(shard.places[at]);
-    if (block) shard.remove(at);
-    return block;
+    if (!take_content(shard.places[at], block)) return false;
+    shard.remove(at);
+    return true;
   }
 
   // GCC drops a call to a function that only prefetches.
@@ -147,11 +147,14 @@ class LiveBlocks {
                                    : Block{place.address, place.bytes, 1, place.site};
   }
 
-  std::optional<Block> take_content(const Place& place) {
-    if (place.address == 0) return std::nullopt;
-    const Block block = block_at(place);
-    if (place.bytes == kUnusual) unusual_.erase(place.address);
-    return block;
+  bool take_content(const Place& place, Block& block) {
+    if (place.address == 0) return false;
+    if (place.bytes == kUnusual) [[unlikely]] {
+      block = unusual_.extract(place.address).mapped();
+    } else {
+      block = {place.address, place.bytes, 1, place.site};
+    }
+    return true;
   }
 
   std::array<Shard, 1 << kShardBits> shards_;

@@ -87,7 +87,9 @@ bool Tracing::decode(const RawRecord& record, std::int64_t time_ns) {
     case wire::Kind::kTraceGap:
       return unpack<wire::TraceGap>(record, time_ns);
     case wire::Kind::kAllocation:
-      return unpack<wire::Allocation>(record, time_ns);
+      if (!unpack<wire::Allocation>(record, time_ns)) return false;
+      take_heap_calls(record);
+      return true;
     case wire::Kind::kRelease:
       return unpack<wire::Release>(record, time_ns);
     case wire::Kind::kUnmapping:
@@ -143,6 +145,31 @@ bool Tracing::unpack(const RawRecord& raw, std::int64_t time_ns) {
     recording_.tasks().note_activity(event.thread, time_ns);
     return take(record, raw.bytes.substr(sizeof record), event, *stream->image);
   }
+}
+
+// Whatever is amiss with a record, it is left for decode().
+[[gnu::flatten]] void Tracing::take_heap_calls(const RawRecord& after) {
+  const StreamState& stream = *find_stream(after.stream);
+  Followers followers = after.followers;
+  TracedEvent event = event_of(stream, 0);
+  const auto take_next = [&]<typename Record>(Record record) {
+    if (!followers.peek(record) || !is_possible(record)) return false;
+    const std::int64_t time_ns =
+        recording_.since_start(static_cast<std::int64_t>(record.header.time_ns));
+    if (time_ns >= next_slice_check_ns_) return false;
+    if constexpr (requires { record.slot; }) {
+      if (record.slot >= stream.slots.size() || !stream.slots[record.slot]) return false;
+      event.stack = stream.slots[record.slot];
+    }
+    event.time_ns = time_ns;
+    heap_->take(record, event);
+    followers.pop(record);
+    return true;
+  };
+  while (take_next(wire::Release()) || take_next(wire::Allocation())) {
+  }
+  after.followers = followers;
+  recording_.tasks().note_activity(event.thread, event.time_ns);
 }
 
 template <typename Record>

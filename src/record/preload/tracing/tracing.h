@@ -52,6 +52,7 @@ class Tracing {
   bool take(const Record& record, std::string_view tail, const TracedEvent& event,
             const Image& image);
 
+  void take_heap_calls(const RawRecord& after);
   const StreamState* find_stream(std::uint32_t number);
   void end_slices_if_due(std::int64_t time_ns);
   void end_slices(std::int64_t time_ns);
