@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -135,21 +136,22 @@ class Walker {
     Process& process = process_;
     for (const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);; entry = entry->caller) {
       if constexpr (ReadsOwnStack<Process>) {
-        if (entry->traits == Shortcuts::kPlain) entry = take_plain_shortcuts(entry, at, tally);
+        if (entry->traits() == Shortcuts::kPlain) entry = take_plain_shortcuts(entry, at, tally);
       }
-      if (at.pc == 0 || tally.count >= Trace::kInner) return false;
-      if (entry->pc != at.pc) entry = shortcuts_->recall(at);
+      if (isa.wrap(at.pc + 1) == 0 || tally.count >= Trace::kInner) return false;
+      if (!entry->is_for(at.pc)) entry = shortcuts_->recall(at);
       if (!entry) return false;
-      if ((entry->traits & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame)) return false;
+      if ((entry->traits() & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame))
+        return false;
       keep_stack_pointer(tally.count, at.sp);
-      if (entry->traits & Shortcuts::kRoot) {
+      if (entry->traits() & Shortcuts::kRoot) {
         trace.push_inner(tally, entry->frame);
         return true;
       }
-      const bool is_from_fp = (entry->traits & Shortcuts::kFromFramePointer) != 0;
+      const bool is_from_fp = (entry->traits() & Shortcuts::kFromFramePointer) != 0;
       const std::uint64_t return_top = (is_from_fp ? at.fp : at.sp) + entry->offset;
       if (is_from_fp && return_top <= at.sp) return false;
-      if (!step_to(process, return_top, kHasLink ? entry->gap : 0, entry->frame_pointer_slot, at))
+      if (!step_to(process, return_top, kHasLink ? entry->gap : 0, -entry->frame_pointer_word, at))
         return false;
       trace.push_inner(tally, entry->frame);
     }
@@ -161,28 +163,30 @@ class Walker {
                                                                       Position& at,
                                                                       Trace::Tally& tally) {
     Trace& trace = trace_;
-    const std::uint64_t end = process_.readable_end(at.sp);
-    std::uint64_t pc = at.pc;
+    // Each frame has at least a word, so this also keeps the count within Trace::kInner.
+    const std::uint64_t room = tally.count < Trace::kInner ? Trace::kInner - tally.count : 0;
+    const std::uint64_t end = std::min(process_.readable_end(at.sp), at.sp + room * isa.word_size);
+    std::uint64_t return_address = isa.wrap(at.pc + 1);
     std::uint64_t sp = at.sp;
     std::uint64_t saved_fp_at = 0;
-    for (; tally.count < Trace::kInner; entry = entry->caller) {
-      if (entry->pc != pc) [[unlikely]] {
-        const Shortcuts::Entry* known = shortcuts_->recall_plain(pc, sp);
+    for (;; entry = entry->caller) {
+      if (entry->key != return_address) [[unlikely]] {
+        const Shortcuts::Entry* known = shortcuts_->recall_plain(return_address, sp);
         if (!known) break;
         entry = known;
-      } else if (entry->traits != Shortcuts::kPlain) {
-        break;
       }
       const std::uint64_t return_top = sp + entry->offset;
-      if (return_top > end) break;
+      // A word that is no address may equal the key of an entry that is empty, or not plain.
+      if (return_top > end || static_cast<std::int64_t>(return_address) <= 0) break;
       keep_stack_pointer(tally.count, sp);
-      const std::uint64_t slot = entry->frame_pointer_slot;
-      saved_fp_at = slot != 0 ? return_top - slot * isa.word_size : saved_fp_at;
-      pc = isa.wrap(isa.strip(Process::read_unchecked(return_top - isa.word_size)) - 1);
+      const std::int64_t word = entry->frame_pointer_word;
+      saved_fp_at = word != 0 ? return_top + word * isa.word_size : saved_fp_at;
+      return_address = isa.strip(Process::read_unchecked(return_top - isa.word_size));
       sp = return_top + (kHasLink ? entry->gap : 0);
       trace.push_inner(tally, entry->frame);
     }
-    at = {pc, sp, saved_fp_at != 0 ? Process::read_unchecked(saved_fp_at) : at.fp};
+    at = {isa.wrap(return_address - 1), sp,
+          saved_fp_at != 0 ? Process::read_unchecked(saved_fp_at) : at.fp};
     return entry;
   }
 
