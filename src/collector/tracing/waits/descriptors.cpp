@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "collector/tracing/tracer.h"
+#include "collector/tracing/waits/call.h"
 #include "collector/wine/wine.h"
 
 namespace sonde::collector {
@@ -110,7 +111,7 @@ bool name_descriptor(TracerLease& tracer, int descriptor) {
 }
 
 void forget_descriptor(int descriptor) {
-  if (session.settings.tracing.io || session.settings.tracing.wall) identity_of(descriptor) = 0;
+  if (traces_io()) identity_of(descriptor) = 0;
 }
 
 }  // namespace sonde::collector

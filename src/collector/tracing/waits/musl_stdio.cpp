@@ -27,7 +27,8 @@ MuslWrite first_write_of_stdout;
 
 std::size_t read_musl_stream(MuslStream* stream, unsigned char* bytes, std::size_t size) {
   return trace_io(
-      {stream->descriptor}, [&] { return usual_read(stream, bytes, size); },
+      {stream->descriptor, "read", wire::CallStart::kReads},
+      [&] { return usual_read(stream, bytes, size); },
       [&](std::size_t count) {
         const std::size_t buffered = count > 0 ? stream->read_end - stream->read_position : 0;
         return CallEffect{.bytes_read = count + buffered};
@@ -38,7 +39,8 @@ template <MuslWrite& write>
 std::size_t write_musl_stream(MuslStream* stream, const unsigned char* bytes, std::size_t size) {
   const std::size_t buffered = stream->write_position - stream->write_start;
   const std::size_t written = trace_io(
-      {stream->descriptor}, [&] { return write(stream, bytes, size); },
+      {stream->descriptor, "write", wire::CallStart::kWrites},
+      [&] { return write(stream, bytes, size); },
       [&](std::size_t count) {
         // A failure takes the buffer away.
         return CallEffect{.bytes_written = count + (stream->write_start ? buffered : 0)};
@@ -95,7 +97,7 @@ SONDE_WRAP(fdopen, making_musl_stream, FILE*, int, Opaque)
 // In musl these two write through a stream that nobody else sees.
 SONDE_REPLACE(vdprintf, int, (int descriptor, const char* format, va_list arguments)) {
   const auto call = [&] { return next_vdprintf()(descriptor, format, arguments); };
-  return libc::is_musl() ? static_cast<int>(trace_writing({descriptor}, call)) : call();
+  return libc::is_musl() ? static_cast<int>(trace_writing({descriptor, "write"}, call)) : call();
 }
 
 SONDE_REPLACE(dprintf, int, (int descriptor, const char* format, ...)) {

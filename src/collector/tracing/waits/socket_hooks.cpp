@@ -43,16 +43,18 @@ std::uint64_t bytes_of(const mmsghdr* messages, int result) {
 
 int receiving_many(auto next, int socket, mmsghdr* messages, unsigned count, int flags,
                    Opaque timeout) {
+  const IoTarget target = {socket};
   return trace_io(
-      {socket}, call_of(next, socket, messages, count, flags, timeout), [&](int result) {
+      flags & MSG_PEEK ? target : target.with(wire::CallStart::kReads),
+      call_of(next, socket, messages, count, flags, timeout), [&](int result) {
         return CallEffect{.bytes_read = flags & MSG_PEEK ? 0 : bytes_of(messages, result)};
       });
 }
 
 int sending_many(auto next, int socket, mmsghdr* messages, auto... rest) {
-  return trace_io({socket}, call_of(next, socket, messages, rest...), [&](int result) {
-    return CallEffect{.bytes_written = bytes_of(messages, result)};
-  });
+  return trace_io(
+      {socket, nullptr, wire::CallStart::kWrites}, call_of(next, socket, messages, rest...),
+      [&](int result) { return CallEffect{.bytes_written = bytes_of(messages, result)}; });
 }
 
 // If it returns before the connection stands, the socket's next use finds the peer's name.

@@ -25,6 +25,7 @@ struct TracedSystemCall {
     kReads,
     kWrites,
     kUsesFile,
+    kAccepts,
     kCopies,
     kSleeps,
     kPolls,
@@ -60,7 +61,7 @@ constexpr TracedSystemCall kTracedSystemCalls[] = {
     SONDE_TRACED(fsync, kUsesFile),
     SONDE_TRACED(fdatasync, kUsesFile),
     SONDE_TRACED(syncfs, kUsesFile),
-    SONDE_TRACED(accept4, kUsesFile),
+    SONDE_TRACED(accept4, kAccepts),
     SONDE_TRACED(copy_file_range, kCopies),
     SONDE_TRACED(splice, kCopies),
     SONDE_TRACED(nanosleep, kSleeps),
@@ -139,6 +140,8 @@ std::optional<long> trace_system_call(long number, const SystemCallArguments& ar
     }
     case TracedSystemCall::kWrites:
       return trace_writing(target, call);
+    case TracedSystemCall::kAccepts:
+      return trace_io(target.with(wire::CallStart::kAccepts), call);
     case TracedSystemCall::kUsesFile:
       return trace_io(target, call);
     case TracedSystemCall::kCopies:
