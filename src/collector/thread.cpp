@@ -210,10 +210,10 @@ void restart_after_fork() {
     if (!session.is_withdrawn) thread->tid = kernel(SYS_gettid);
   }
   calls::forget_parent();
+  if (session.image == 0) return;
   if (session.settings.leaves_children) session.image = 0;
-  if (!is_recording()) return;
-
-  begin_forked_image();
+  if (is_recording()) begin_forked_image();
+  if (session.image == 0) withdraw_from_child();
   if (!is_recording()) return;
   if (thread) {
     start_sampling(*thread, true);

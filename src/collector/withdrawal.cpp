@@ -63,6 +63,15 @@ void withdraw(wire::Obstacle reason) {
   is_complete = true;
 }
 
+void withdraw_from_child() {
+  if (session.is_withdrawn.exchange(true)) return;
+  silence_relays();
+  if (current_thread) give_back_signal_stack(*current_thread);
+  release_sample_signal();
+  remove_overflow_guard();
+  is_complete = true;
+}
+
 bool withdraw_if_asked() {
   if (!has_request([](wire::ImageId asked) { return asked.image == session.image; })) return false;
   withdraw(wire::Obstacle::kNone);

@@ -13,6 +13,9 @@ namespace sonde::collector {
 // wait for the recorder, and is safe in a signal handler.
 void withdraw(wire::Obstacle reason);
 
+// The same in the child of a fork that is not recorded. It has one thread, and no timer.
+void withdraw_from_child();
+
 // The recorder asks a process to withdraw when it learns of a hazard. True if this one has.
 bool withdraw_if_asked();
 bool is_asked_to_withdraw(std::uint32_t pid);

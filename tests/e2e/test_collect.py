@@ -81,6 +81,20 @@ def test_descendants(sonde, flags, kept):
     assert 0.95 < sonde.json(path)["audit"]["kernel_cpu_ns"] / (len(kept) * 300e6) < 1.15
 
 
+def test_a_child_that_is_not_followed_has_no_signal_stack_or_handler_of_ours(sonde):
+    script = """if True:
+        import ctypes, os, signal
+        if os.fork() == 0:
+            stack = (ctypes.c_size_t * 3)()
+            ctypes.CDLL(None).sigaltstack(None, stack)
+            caught, = (line for line in open("/proc/self/status") if line.startswith("SigCgt"))
+            print("child", stack[0], stack[2], int(caught.split()[1], 16) >> signal.SIGIO - 1 & 1)
+        else:
+            os.wait()"""
+    done = sonde("collect", "app", "-F", "off", "/usr/bin/python3", "-c", script)
+    assert "child 0 0 0" in done.stdout
+
+
 @pytest.mark.parametrize("follows, is_sampled", [("on", True), ("off", False)])
 def test_children_that_are_not_followed_run_without_the_collector(sonde, follows, is_sampled):
     script = """if True:
