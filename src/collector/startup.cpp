@@ -33,12 +33,16 @@ namespace {
 
 bool has_started;
 
-// The kernel maps nothing else this close to the first stack, whatever the limit.
-std::size_t certain_main_stack_size() {
+// Below the arguments. The kernel maps nothing else this close to the first stack, whatever the
+// limit.
+std::size_t certain_main_stack_size(char** arguments) {
   constexpr std::uint64_t kReservedBelowStack = 64 << 20;
   rlimit64 limit{};
   kernel(SYS_prlimit64, 0, RLIMIT_STACK, nullptr, &limit);
-  return std::min<std::uint64_t>(limit.rlim_cur, kReservedBelowStack);
+  // The limit covers the arguments and the environment too, which end in the program's path.
+  const std::uint64_t size = std::min<std::uint64_t>(limit.rlim_cur, kReservedBelowStack);
+  const std::uint64_t above = getauxval(AT_EXECFN) - reinterpret_cast<std::uintptr_t>(arguments);
+  return above < size ? size - above : size;
 }
 
 bool is_left_to_kernel_engine() {
@@ -81,7 +85,7 @@ void start_recording(char** arguments, char** environment) {
   claim_sample_signal();
   guard_against_overflow();
   if (Thread* thread = acquire_thread())
-    begin_thread(*thread, static_cast<void*>(arguments), certain_main_stack_size());
+    begin_thread(*thread, static_cast<void*>(arguments), certain_main_stack_size(arguments));
 }
 
 void start(char** arguments, char** environment) {

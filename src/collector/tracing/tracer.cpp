@@ -44,10 +44,10 @@ std::uint32_t TracerLease::walk_elsewhere(const void* python_state) {
     const std::uintptr_t stack_pointer = tracer_->registers[machine::kIsa.stack_pointer];
     // Of another stack, only the page that the caller is using is sure to stay.
     const std::uintptr_t page = stack_pointer / kSmallestPage * kSmallestPage;
-    slot = walk(thread_->stack.holds_word(stack_pointer)
-                    ? thread_->stack
-                    : StackBounds{page, page + kSmallestPage, thread_->stack.pthread},
-                python_state);
+    const StackBounds own = thread_ ? thread_->stack : StackBounds();
+    slot = walk(
+        own.holds_word(stack_pointer) ? own : StackBounds{page, page + kSmallestPage, own.pthread},
+        python_state);
   });
   return slot;
 }

@@ -20,6 +20,7 @@ struct Tracer {
   std::uint64_t deep_frames;    // that have been walked in deep stacks
   unwind::Registers registers;  // where a walk starts
   char scratch[wire::kMaxTail<wire::DescriptorName>];
+  WorkStack work_stack;  // for a thread that is not sampled
 };
 
 // The sole use of a Tracer, for as long as it takes to write a few records. That is the thread's
@@ -61,8 +62,7 @@ class TracerLease {
   [[gnu::always_inline]] std::uint32_t capture_stack(const void* python_state = nullptr) {
     send_labels();
     machine::capture_registers(tracer_->registers);
-    return has_room() ? walk(thread_ ? thread_->stack : StackBounds(), python_state)
-                      : walk_elsewhere(python_state);
+    return has_room() ? walk(thread_->stack, python_state) : walk_elsewhere(python_state);
   }
 
   // Calls `work` where it has room, even if the caller is on a coroutine's small stack.
@@ -70,7 +70,7 @@ class TracerLease {
   void with_room(Work work) {
     if (has_room()) return work();
     const SignalsBlocked blocked;
-    thread_->work_stack.run(work);
+    (thread_ ? thread_->work_stack : tracer_->work_stack).run(work);
   }
 
   // An address of data, by its module if it lies in one.
@@ -105,7 +105,7 @@ class TracerLease {
  private:
   // A lease lies on the stack. Nothing is known of the stack of a thread that is not sampled.
   bool has_room() const {
-    return !thread_ || thread_->roomy_stack.holds_word(reinterpret_cast<std::uintptr_t>(this));
+    return thread_ && thread_->roomy_stack.holds_word(reinterpret_cast<std::uintptr_t>(this));
   }
 
   [[gnu::always_inline]] std::uint32_t walk(const StackBounds& bounds, const void* python_state) {
