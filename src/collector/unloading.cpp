@@ -33,6 +33,11 @@ bool LibraryHold::take() {
   return is_taken_;
 }
 
-void LibraryHold::release() { --library_holds; }
+// begin_unloading() may have given up on this hold.
+void LibraryHold::release() {
+  int holds = library_holds;
+  while (holds > 0 && !library_holds.compare_exchange_weak(holds, holds - 1)) {
+  }
+}
 
 }  // namespace sonde::collector
