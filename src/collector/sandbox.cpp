@@ -95,6 +95,7 @@ constexpr SystemCall kIoCalls[] = {{SYS_getsockopt}, {SYS_getsockname}, {SYS_get
 constexpr SystemCall kDetourCalls[] = {
     {SYS_lseek},
     {machine::kMmapCall, {0, kAny, PROT_READ, MAP_PRIVATE}},
+    {machine::kMmapCall, {kAny, kAny, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS}},
     {SYS_mprotect, {kAny, kAny, PROT_READ | PROT_EXEC}},
     {SYS_mprotect, {kAny, kAny, PROT_READ | PROT_WRITE | PROT_EXEC}}};
 
