@@ -37,8 +37,8 @@ bool StackCopy::find_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& ro
   const bool has_row = file.tables->find_row(*sample_.isa, address, site.is_interrupted, row);
   const wine::Switch* place = file.wine ? file.wine->switch_at(address) : nullptr;
   if (!place) return has_row;
-  if (place->ends_walk())
-    wine_exit_ = {place->kind, site.stack_pointer, 0, site.is_interrupted, place->frame_field};
+  if (place->ends_walk()) wine_exit_ = {place->kind, site.stack_pointer, 0, site.is_interrupted};
+  if (place->frame_field != 0) thread_.process->wine.frame_field = place->frame_field;
   return place->correct_row(*sample_.isa, site, unwind::memory_of(*this), row) || has_row;
 }
 

@@ -143,7 +143,7 @@ wine::Part StackReader::walk_part(const Sample& sample, SampledThread& thread) {
 
 const unwind::Trace& StackReader::complete_for_wine(const Sample& sample, SampledThread& thread,
                                                     const wine::Exit& exit) {
-  wine::Stacks stacks(finder_, thread, sample, exit,
+  wine::Stacks stacks(finder_, thread, sample,
                       [&](const Sample& part) { return walk_part(part, thread); });
   unwind::Trace::Tally tally;
   for (const unwind::Frame frame : stacks.complete({*trace_, exit})) mixed_->push(tally, frame);

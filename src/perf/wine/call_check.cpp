@@ -1,6 +1,8 @@
 #include "perf/wine/call_check.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "perf/wine/live_words.h"
@@ -79,10 +81,11 @@ class CallCheck {
     constexpr int kMostJumps = 3;
     const Function function = function_at(start);
     if (!function.isa || function.contains(callee)) return true;
-    if (jumps == kMostJumps) return false;
+    if (jumps == kMostJumps || !tried_.emplace(function.address, callee, jumps).second)
+      return false;
     // Wine's stubs have unwind data for only their first instruction.
     bool runs_past_end = true;
-    for (std::uint64_t address = start; function.contains(address);) {
+    for (std::uint64_t address = function.address; function.contains(address);) {
       const Step step = decode(*function.isa, address);
       const bool is_jump = step.flow == Flow::kJump || step.flow == Flow::kBranch ||
                            step.flow == Flow::kIndirectJump;
@@ -95,6 +98,7 @@ class CallCheck {
   }
 
   const SampledProcess& process_;
+  std::set<std::tuple<std::uint64_t, std::uint64_t, int>> tried_;  // the arguments of may_lead_to()
   LiveWords words_;
   const unwind::Memory memory_ = words_.memory();
 };

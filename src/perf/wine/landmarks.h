@@ -40,7 +40,6 @@ struct Exit {
   std::uint64_t stack_pointer = 0;
   std::uint64_t frame_pointer = 0;  // only after a callback
   bool is_interrupted = false;
-  std::uint32_t frame_field = 0;
 };
 
 // What a walk from outside must know of one of Wine's files. Addresses are link-time ones.

@@ -17,26 +17,24 @@ binary::AddressRange part_to_copy(const Teb& teb, const std::optional<Call>& cal
   if (!call || !stack.contains(call->stack_pointer)) return {};
   const std::uint64_t start =
       call->stack_pointer - std::min(kSlack, call->stack_pointer - stack.address);
-  return {start, std::min(stack.end() - start, kLargestCopy)};
+  return {start, stack.end() - start <= kLargestCopy ? stack.end() - start : 0};
 }
 
 }  // namespace
 
-RunningThread::RunningThread(Host& host, SampledThread& thread, const unwind::Isa& isa,
-                             std::uint32_t frame_field)
+RunningThread::RunningThread(Host& host, SampledThread& thread, const unwind::Isa& isa)
     : host_(host),
       thread_(thread),
       state_(*thread.wine),
       isa_(isa),
-      frame_field_(frame_field != 0 ? frame_field : frame_layout(isa).field_in_teb) {}
+      frame_field_(thread.process->wine.frame_field != 0 ? thread.process->wine.frame_field
+                                                         : frame_layout(isa).field_in_teb) {}
 
 void RunningThread::find_by_stack(std::uint64_t windows_stack_pointer) {
   // A search is slow, so one that fails is repeated ever more seldom.
   if (state_.teb == 0 && std::has_single_bit(++state_.searches_for_teb))
     state_.teb = find_teb(host_, thread_, isa_.word_size, windows_stack_pointer);
 }
-
-std::optional<Call> RunningThread::read_calls() { return read_calls(read_teb()); }
 
 std::optional<Call> RunningThread::read_calls(const Teb& teb) {
   constexpr int kMostCallbacks = 64;

@@ -22,15 +22,11 @@ class RunningThread {
     std::optional<Side> narrow;  // in the WoW64 mode
   };
 
-  // `frame_field` is the one in the TEB, or 0 for that of Wine 8.
-  RunningThread(Host& host, SampledThread& thread, const unwind::Isa& isa,
-                std::uint32_t frame_field);
+  RunningThread(Host& host, SampledThread& thread, const unwind::Isa& isa);
 
   // The others read nothing until this has succeeded once for the thread.
   void find_by_stack(std::uint64_t windows_stack_pointer);
-  // Returns the latest call to the Unix side, which may be over. Notes those that have caused the
-  // callbacks that it lies in.
-  std::optional<Call> read_calls();
+  void note_causes_of_callbacks() { read_calls(read_teb()); }
   // None if the thread has made another call meanwhile.
   std::optional<Snapshot> take_snapshot();
   // Where the WoW64 mode keeps the registers of the 32-bit side; 0 in any other mode.
@@ -38,6 +34,8 @@ class RunningThread {
 
  private:
   Teb read_teb() const { return {host_, thread_.tid, isa_.word_size, state_.teb}; }
+  // Returns the latest call to the Unix side, which may be over. Notes those that have caused the
+  // callbacks that it lies in.
   std::optional<Call> read_calls(const Teb& teb);
 
   Host& host_;

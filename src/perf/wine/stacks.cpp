@@ -25,20 +25,19 @@ void Part::append(const Part& outer) {
   exit = outer.exit;
 }
 
-Stacks::Stacks(CodeFinder& finder, SampledThread& thread, const Sample& sample, const Exit& exit,
-               Walk walk)
+Stacks::Stacks(CodeFinder& finder, SampledThread& thread, const Sample& sample, Walk walk)
     : finder_(finder),
       thread_(thread),
       state_(state_of(thread)),
       copy_{*sample.isa, sample.stack_pointer(), sample.stack},
-      running_(finder.host(), thread, *sample.isa, exit.frame_field),
+      running_(finder.host(), thread, *sample.isa),
       walk_(std::move(walk)) {}
 
 Frames Stacks::complete(Part first) {
   // In the WoW64 mode, a callback to 32-bit code keeps the registers of its cause.
   if (first.ends_at(Switch::kCallback) && !thread_.process->wine.is_wow64) {
     running_.find_by_stack(copy_.start);
-    running_.read_calls();
+    running_.note_causes_of_callbacks();
   }
   leave_callbacks(first, copy_);
   if (!first.exit) return std::move(first.frames);

@@ -27,9 +27,7 @@ class Stacks {
  public:
   using Walk = std::function<Part(const Sample&)>;
 
-  // The walk of the sample has ended at `exit`.
-  Stacks(CodeFinder& finder, SampledThread& thread, const Sample& sample, const Exit& exit,
-         Walk walk);
+  Stacks(CodeFinder& finder, SampledThread& thread, const Sample& sample, Walk walk);
 
   Frames complete(Part first);
 

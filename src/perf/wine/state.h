@@ -13,7 +13,8 @@ struct ProcessState {
   std::uint64_t ntdll = 0;                  // where the 64-bit one is loaded
   std::optional<std::uint64_t> table_list;  // none until it is needed
   bool is_wow64 = false;
-  std::uint64_t some_teb = 0;  // of any thread, which may have ended
+  std::uint32_t frame_field = 0;  // in the TEB; 0 until a walk has met a dispatcher
+  std::uint64_t some_teb = 0;     // of any thread, which may have ended
 };
 
 struct ThreadState {
