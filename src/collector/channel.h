@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "collector/own_process.h"
+#include "collector/stack_sender.h"
 #include "unwind/shortcuts.h"
 #include "unwind/trace.h"
-#include "wire/stack_sender.h"
 
 namespace sonde::collector {
 
@@ -18,7 +18,7 @@ class Stacks;
 // one user at a time. It must start in zeroed memory, most of which it never touches.
 class Channel {
  public:
-  static constexpr std::uint32_t kNoSlot = wire::StackSender::kNoSlot;
+  static constexpr std::uint32_t kNoSlot = StackSender::kNoSlot;
 
   // Starts afresh unless it was last used in this process image. It leaves the last blocks of the
   // arena to others.
@@ -50,7 +50,7 @@ class Channel {
   std::size_t frames_walked_;
   std::size_t most_frames_;  // 0 for no limit
   python::Stacks* python_;   // null until it is needed
-  wire::StackSender stacks_;
+  StackSender stacks_;
   RecentModules recent_modules_;
   unwind::Shortcuts shortcuts_;
   unwind::Trace trace_;

@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <span>
 
+// The linker puts this at the collector's own ELF header.
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
+
 namespace sonde::collector {
 
 // An ELF file as it lies in this process's memory. All of this is safe in a signal handler.

@@ -8,9 +8,6 @@
 #include "collector/session.h"
 #include "inject/text.h"
 
-// The linker puts this at the collector's own ELF header.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
-
 namespace sonde::collector {
 namespace {
 

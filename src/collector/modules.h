@@ -1,7 +1,8 @@
 #pragma once
 
-// Gives every module a number that is never reused for other code. Nothing here takes a lock or
-// hooks the loader: a library that can be unloaded is recognised anew in each walk.
+// Gives every module a number that is never reused for other code. Nothing here takes a lock. A
+// library that can be unloaded is recognised anew in each walk, unless RecentModules has it from
+// since the last dlclose.
 
 #include <array>
 #include <cstdint>

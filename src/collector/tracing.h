@@ -26,6 +26,8 @@ void start_wait_hooks();
 // The second only before any of its code has run.
 void trace_allocators_of(const link_map& module);
 void trace_linked_allocators_of(const link_map& module);
+// Likewise for the locks of OpenMP that it imports.
+void trace_locks_of(const link_map& module);
 
 // For a stream of stdio that has just been opened on a descriptor, or null. Returns it.
 FILE* trace_new_stream(FILE* stream);
@@ -33,9 +35,6 @@ FILE* trace_new_stream(FILE* stream);
 // In a process of Wine's, before any of the Windows program has run. They are in tracing/wine.
 void start_windows_heap_hooks(const wine::Ntdll& ntdll);
 void start_windows_wait_hooks(const wine::Ntdll& ntdll);
-
-// Likewise for the locks of OpenMP that it imports.
-void trace_locks_of(const link_map& module);
 
 // These are safe in a signal handler. The first is for the thread that ends its process, and the
 // second for one that is about to start a thread, a process or a program.

@@ -2,8 +2,9 @@
 
 // The memory that all profiled processes share with the recorder: a header, then a pool of blocks.
 // A writer claims a block and appends records; the recorder copies them out and takes the block
-// back, full or not. So a thread that sleeps or was killed holds no memory, and a busy one gets as
-// much as it needs. Every layout here is the same for all ABIs.
+// back, full or not. So a thread that sleeps holds no memory, and a busy one gets as
+// much as it needs. Only one that is killed in the middle of a record keeps its block. Every layout
+// here is the same for all ABIs.
 
 #include <atomic>
 #include <cstddef>

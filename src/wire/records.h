@@ -73,7 +73,7 @@ enum class Obstacle : std::uint8_t {
   kUnreadable,   // it may be executed but not read
   kStatic,       // no loader would preload anything
   kGo,           // its runtime owns the threads, stacks and signals
-  kOtherLibc,    // such as musl
+  kOtherLibc,    // neither glibc nor a 64-bit musl
   kPrivileged,   // set-user-id, set-group-id or file capabilities
   kNoCollector,  // none was built for its ABI, or the process cannot read it
   kNoArena,      // the process changed its user or its IPC namespace

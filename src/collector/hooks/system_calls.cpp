@@ -14,6 +14,7 @@
 #include "collector/control.h"
 #include "collector/debuggers.h"
 #include "collector/dispatch.h"
+#include "collector/elf_image.h"
 #include "collector/hooks/hook.h"
 #include "collector/launch.h"
 #include "collector/libc/musl.h"
@@ -29,8 +30,7 @@
 SONDE_NEXT(prctl)
 SONDE_NEXT(syscall)
 
-// The linker's names for the start of the collector and the end of its code.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
+// The linker's name for the end of the collector's code.
 extern "C" [[gnu::visibility("hidden")]] const char _etext[];
 
 namespace sonde::collector {

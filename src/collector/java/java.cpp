@@ -1,7 +1,7 @@
 #include "collector/java/java.h"
 
 #include "collector/kernel.h"
-#include "collector/libc/dynamic_section.h"
+#include "collector/loaded_exports.h"
 #include "collector/own_memory.h"
 #include "collector/runtime_memory.h"
 #include "collector/session.h"
@@ -42,13 +42,9 @@ constinit std::atomic<bool> is_loaded = false;
 
 void look_in(const ElfImage& image) {
   if (is_claimed || image.address_of(PT_DYNAMIC) == 0) return;
-  const libc::DynamicSection section(
-      image.bias, reinterpret_cast<const ElfW(Dyn)*>(image.address_of(PT_DYNAMIC)));
+  const LoadedExports exports(image);
   runtime::hotspot::Tables found{};
-  const bool is_jvm = found.find_with([&](const char* name) {
-    const libc::Symbol* symbol = section.find_symbol(name);
-    return symbol ? image.bias + symbol->st_value : 0;
-  });
+  const bool is_jvm = found.find_with([&](const char* name) { return exports.find(name).start; });
   if (!is_jvm || is_claimed.exchange(true)) return;
   tables = found;
   is_loaded = true;

@@ -5,9 +5,6 @@
 #include "collector/kernel.h"
 #include "collector/libc/musl.h"
 
-// The linker's name for the collector's own ELF header.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
-
 // Weak, so that the collector does not name glibc's loader among its libraries.
 #pragma weak _r_debug
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// All that depends on Wine's version and word size: wide/ has it for 64 bits, and narrow/ for 32.
 // Wine's dispatchers move between a thread's Windows stack and its Unix stack, and their unwind
-// data is wrong or leads elsewhere. What each has saved is checked as it is read. All but the first
-// function are safe in a signal handler.
+// data is wrong or leads elsewhere. wide/ crosses them for 64 bits, and narrow/ for 32, by the
+// layouts in unwind/pe/wine_frames.h. What each has saved is checked as it is read. Safe in a
+// signal handler.
 
 #include <cstdint>
 
@@ -14,7 +14,7 @@
 
 namespace sonde::collector::wine {
 
-// Once, before any code of the program has run.
+// Before any code of the program has run. It reads ntdll.dll in place, which is never unloaded.
 void study_ntdll(const Ntdll& ntdll);
 
 // If the function that starts at `function` is a dispatcher, this replaces `row`, which comes from

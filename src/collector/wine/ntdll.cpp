@@ -44,12 +44,12 @@ void offer_control(std::uintptr_t peb) {
 }  // namespace
 
 std::uintptr_t Ntdll::find_export(std::string_view name) const {
-  constexpr std::uint32_t kHeaderOffsetField = 0x3c;
   constexpr std::uint32_t kExportsField = by_width(0x88, 0x78);
   const auto word_at = [this](std::uint32_t offset) {
     return reinterpret_cast<const std::uint32_t*>(base_ + offset);
   };
-  const std::uint32_t directory = *word_at(*word_at(kHeaderOffsetField) + kExportsField);
+  const std::uint32_t directory =
+      *word_at(*word_at(unwind::pe::kHeaderOffsetField) + kExportsField);
   if (directory == 0) return 0;
   const auto& exports = *reinterpret_cast<const ExportDirectory*>(word_at(directory));
   const auto text_at = [this](std::uint32_t offset) {

@@ -97,7 +97,6 @@ unwind::Code find_unlisted_image(std::uint64_t address, Reader& reader) {
   constexpr int kListedWithNtdll = 2;
   constexpr std::uint64_t kLargestNtdll = 8 << 20;
   constexpr std::uint16_t kMagic = 'M' | 'Z' << 8;
-  constexpr std::uint64_t kHeaderOffsetField = 0x3c;
   constexpr std::uint64_t kImageSizeField = 0x50;
   int listed = 0;
   if (search_list(reader, [&](const Entry&) { return ++listed == kListedWithNtdll; })) return {};
@@ -107,7 +106,7 @@ unwind::Code find_unlisted_image(std::uint64_t address, Reader& reader) {
     std::uint32_t header = 0;
     std::uint32_t size = 0;
     if (!reader.read(base, magic)) break;
-    if (magic == kMagic && reader.read(base + kHeaderOffsetField, header) &&
+    if (magic == kMagic && reader.read(base + unwind::pe::kHeaderOffsetField, header) &&
         reader.read(base + header + kImageSizeField, size) && address - base < size) {
       return {base, size, number_of_module(unwind::extend_hash(size, base) | 1)};
     }

@@ -22,7 +22,6 @@ class WindowsProcess {
   bool find_generated_row(const unwind::dwarf::Site& site, unwind::dwarf::Row& row) {
     return wine::find_generated_row(site, reader_, row);
   }
-  // The outermost frame of a Windows thread or fiber has a return address of zero.
   bool is_root(std::uint64_t pc, std::uint64_t stack_pointer) const {
     return elf_.is_root(pc, stack_pointer);
   }

@@ -7,6 +7,7 @@
 #include "inject/environment.h"
 #include "inject/program.h"
 #include "inject/wine.h"
+#include "unwind/pe/image.h"
 
 namespace sonde::collector::wine {
 namespace {
@@ -39,7 +40,6 @@ enum class Width : std::uint8_t { kUnknown, kNarrow, kWide };
 
 // Of a PE file or a Winelib program.
 Width width_of_program(const char* name) {
-  constexpr std::uint32_t kHeaderOffsetField = 0x3c;
   constexpr std::string_view kI386Header("PE\0\0\x4c\x01", 6);
   constexpr std::string_view kAmd64Header("PE\0\0\x64\x86", 6);
   long file = open_program(name, "");
@@ -49,7 +49,7 @@ Width width_of_program(const char* name) {
   std::uint32_t start = 0;
   char header[kI386Header.size()] = {};
   kernel(SYS_pread64, file, identity, sizeof identity, 0, 0);
-  kernel(SYS_pread64, file, &start, sizeof start, kHeaderOffsetField, 0);
+  kernel(SYS_pread64, file, &start, sizeof start, unwind::pe::kHeaderOffsetField, 0);
   kernel(SYS_pread64, file, header, sizeof header, start, 0);
   kernel(SYS_close, file);
   if (std::string_view(identity, SELFMAG) == ELFMAG)

@@ -5,8 +5,6 @@
 namespace sonde::unwind::pe {
 namespace {
 
-constexpr std::uint32_t kHeaderOffsetField = 0x3c;
-
 // The start of the NT header.
 struct Header {
   static constexpr std::uint32_t kSignature = 0x4550;

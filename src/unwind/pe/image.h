@@ -7,6 +7,9 @@
 
 namespace sonde::unwind::pe {
 
+// Where a PE file says how far its NT header lies from its start.
+inline constexpr std::uint32_t kHeaderOffsetField = 0x3c;
+
 // Copies bytes from a little-endian target with 64-bit words. It reads only aligned words, so it
 // touches no page that the bytes are not on.
 bool read_bytes(const Memory& memory, std::uint64_t address, void* bytes, std::size_t size);

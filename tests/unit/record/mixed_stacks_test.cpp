@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "collector/stack_sender.h"
 #include "ingest/stack_interner.h"
 #include "record/preload/arena_reader.h"
 #include "record/preload/shared_arena.h"
 #include "runtime/mixer.h"
 #include "unwind/walker.h"
 #include "unwind/x86/isa.h"
-#include "wire/stack_sender.h"
 
 namespace sonde::record {
 namespace {
@@ -147,7 +147,7 @@ class FakeThread {
 
   const SharedArena arena_{Settings(), ""};
   wire::Stream stream_;
-  wire::StackSender sender_{};
+  collector::StackSender sender_{};
   ArenaReader reader_{arena_.arena()};
   std::map<std::uint32_t, model::StackId> slots_;
 

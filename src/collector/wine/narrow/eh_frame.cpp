@@ -35,9 +35,8 @@ struct EntryStart {
 
 // The name is too long for its field, so the section is known by the common entry at its start.
 bool find_eh_frame(const unwind::Code& module, Reader& reader, FrameSection& found) {
-  constexpr std::uint32_t kHeaderOffsetField = 0x3c;
   constexpr std::uint32_t kVersionAndAugmentation = 1 | 'z' << 8;
-  std::uint64_t at = module.start + reader.word_at(module.start + kHeaderOffsetField);
+  std::uint64_t at = module.start + reader.word_at(module.start + unwind::pe::kHeaderOffsetField);
   FileHeader file{};
   if (!reader.read(at, file)) return false;
   at += sizeof file + file.optional_header_size;

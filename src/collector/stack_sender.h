@@ -7,7 +7,7 @@
 #include "unwind/trace.h"
 #include "wire/stream.h"
 
-namespace sonde::wire {
+namespace sonde::collector {
 
 // Knows which stacks the recorder has had from one stream. A stack that was sent lately costs only
 // its slot number; a new one costs the frames in which it differs from the one sent before. Safe in
@@ -24,12 +24,12 @@ class StackSender {
 
   // Returns the stack's slot, or kNoSlot if the arena is full. `now()` gives a record's time.
   template <typename Clock>
-  std::uint32_t send(const unwind::Trace& trace, Stream& stream, Clock now) {
+  std::uint32_t send(const unwind::Trace& trace, wire::Stream& stream, Clock now) {
     // The key includes the image's number. So a forked child sends its stacks again, and does not
     // reuse its parent's slots.
     const std::uint64_t key = unwind::extend_hash(trace.hash(), image_);
-    const std::uint32_t first = key % kStackSlots;
-    const std::uint32_t second = key / kStackSlots % kStackSlots;
+    const std::uint32_t first = key % wire::kStackSlots;
+    const std::uint32_t second = key / wire::kStackSlots % wire::kStackSlots;
     if (slots_[first] == key) return first;
     if (slots_[second] == key) return second;
 
@@ -65,17 +65,17 @@ class StackSender {
     return shared;
   }
 
-  bool write_frames(const unwind::Trace& trace, Stream& stream, std::uint32_t slot,
+  bool write_frames(const unwind::Trace& trace, wire::Stream& stream, std::uint32_t slot,
                     std::uint64_t time) {
     constexpr std::size_t kFrameSize = sizeof(unwind::Frame);
-    constexpr std::size_t kMaxFrames = kMaxTail<StackFrames> / kFrameSize;
+    constexpr std::size_t kMaxFrames = wire::kMaxTail<wire::StackFrames> / kFrameSize;
     std::size_t depth = mark_shared_frames(trace);
     do {
       const std::size_t count = std::min(trace.size() - depth, kMaxFrames);
-      const StackFrames record = {
+      const wire::StackFrames record = {
           .header = {.time_ns = time},
           .depth = static_cast<std::uint32_t>(depth),
-          .slot = depth + count == trace.size() ? slot : StackFrames::kUnfinished,
+          .slot = depth + count == trace.size() ? slot : wire::StackFrames::kUnfinished,
       };
       const auto fill = [&](unsigned char* tail) {
         for (std::size_t i = 0; i < count; ++i) {
@@ -91,8 +91,8 @@ class StackSender {
 
   std::uint32_t image_;
   std::size_t valid_marks_;
-  std::uint64_t slots_[kStackSlots];
+  std::uint64_t slots_[wire::kStackSlots];
   std::uint64_t marks_[unwind::Trace::kMaxDepth / kStride + 1];
 };
 
-}  // namespace sonde::wire
+}  // namespace sonde::collector
