@@ -35,9 +35,31 @@ target_include_directories(sonde_llvm_support SYSTEM INTERFACE ${LLVM_INCLUDE_DI
 target_link_libraries(sonde_llvm_support INTERFACE LLVMSupport)
 target_link_options(sonde_llvm_support INTERFACE LINKER:--as-needed,--gc-sections)
 
+# Each row of LLVM's scheduling tables points to a name that only its debug dumps print. The loader
+# would write 3 MB of those pointers at each start, which takes as long as all else. So sonde links a
+# copy in which they stay null.
+function(sonde_drop_scheduling_names target)
+  get_target_property(configuration ${target} IMPORTED_CONFIGURATIONS)
+  get_target_property(original ${target} IMPORTED_LOCATION_${configuration})
+  if(NOT original MATCHES "\\.a$")
+    return()
+  endif()
+  set(copy ${PROJECT_BINARY_DIR}/llvm/lib${target}.a)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/llvm)
+  execute_process(RESULT_VARIABLE status ERROR_QUIET COMMAND ${CMAKE_OBJCOPY}
+    --enable-deterministic-archives --remove-relocations=*ModelSchedClasses* ${original} ${copy}.new)
+  # Only GNU's objcopy has that option.
+  if(status EQUAL 0)
+    file(COPY_FILE ${copy}.new ${copy} ONLY_IF_DIFFERENT)
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION_${configuration} ${copy})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
+  endif()
+endfunction()
+
 add_library(sonde_llvm INTERFACE)
 target_link_libraries(sonde_llvm INTERFACE sonde_llvm_support)
 target_link_libraries(sonde_llvm INTERFACE LLVMDebugInfoDWARF LLVMDebugInfoPDB LLVMObject LLVMDemangle)
 foreach(isa X86 AArch64 ARM Mips RISCV)
+  sonde_drop_scheduling_names(LLVM${isa}Desc)
   target_link_libraries(sonde_llvm INTERFACE LLVM${isa}Disassembler LLVM${isa}Desc LLVM${isa}Info)
 endforeach()

@@ -40,7 +40,7 @@ sonde_library(cli COLD USES record model compat import callgraph report export h
 add_executable(sonde cli/main.cpp cli/huge_pages.cpp)
 target_compile_definitions(sonde PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sonde PRIVATE sonde_cli)
-# LLVM's tables have 170,000 addresses, which the loader otherwise reads from 4 MB at each start.
+# The loader then reads far less at each start.
 include(CheckLinkerFlag)
 check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs sonde_can_pack_relocations)
 if(sonde_can_pack_relocations)
