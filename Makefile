@@ -6,7 +6,11 @@ all:
 	cmake --preset release
 	cmake --build --preset release
 
-demo: all
+# It leaves out the collectors for other CPUs.
+demo:
+	@scripts/install-packages build
+	cmake --preset release
+	cmake --build --preset release --target sonde
 	$(CXX) -std=c++20 -O2 -g -pthread examples/word_count.cpp -o build/word_count
 	build/bin/sonde record --quiet --force -o build/demo.sonde build/word_count
 	build/bin/sonde report build/demo.sonde

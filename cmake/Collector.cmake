@@ -116,8 +116,8 @@ function(sonde_link_collector target abi folder exports objects)
       LINK_DEPENDS ${exports}
       OUTPUT_NAME sonde-collector-${abi}
       LIBRARY_OUTPUT_DIRECTORY ${folder})
+    add_dependencies(sonde ${target})
   endif()
-  add_dependencies(sonde ${target})
 endfunction()
 
 # What all libraries of an ABI hold.
