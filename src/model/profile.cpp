@@ -59,9 +59,11 @@ void validate_trace(const Profile& profile) {
 // One column at a time, since it can have a hundred million rows.
 template <typename Row>
 bool holds_all(const Table<Row>& table, const std::vector<Id<Row>>& ids, bool or_none = false) {
-  bool holds = true;
-  for (const Id<Row> id : ids) holds &= table.holds(id) || (or_none && !id);
-  return holds;
+  // The index of none is the highest, and so wraps to zero.
+  const std::uint32_t shift = or_none ? 1 : 0;
+  std::uint32_t highest = 0;
+  for (const Id<Row> id : ids) highest = std::max<std::uint32_t>(highest, id.index() + shift);
+  return ids.empty() || highest < table.size() + shift;
 }
 
 void validate_samples(const Profile& profile, const SampleTable& table) {
