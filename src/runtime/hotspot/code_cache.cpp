@@ -13,6 +13,15 @@ const Vm::CodeHeap* CodeCache::find_heap(std::uint64_t pc) {
 }
 
 bool CodeCache::find_blob(std::uint64_t pc, Blob& blob) {
+  if (!is_in_last_blob(pc) && !read_blob(pc, last_)) {
+    last_ = {};
+    return false;
+  }
+  blob = last_;
+  return true;
+}
+
+bool CodeCache::read_blob(std::uint64_t pc, Blob& blob) {
   constexpr std::uint8_t kFreeSegment = 0xff;
   const Vm::CodeHeap* heap = find_heap(pc);
   if (!heap) return false;

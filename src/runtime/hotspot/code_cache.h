@@ -23,7 +23,7 @@ class CodeCache {
  public:
   CodeCache(Vm& vm, Reader& reader, Names& names) : vm_(vm), reader_(reader), names_(names) {}
 
-  bool holds(std::uint64_t pc) { return find_heap(pc) != nullptr; }
+  bool holds(std::uint64_t pc) { return is_in_last_blob(pc) || find_heap(pc) != nullptr; }
   // False unless the address lies in the code of one.
   bool find_blob(std::uint64_t pc, Blob& blob);
 
@@ -42,6 +42,8 @@ class CodeCache {
   bool find_site(const Blob& method, std::uint64_t pc, Site& site);
 
  private:
+  bool is_in_last_blob(std::uint64_t pc) const { return pc - last_.code < last_.end - last_.code; }
+  bool read_blob(std::uint64_t pc, Blob& blob);
   const Vm::CodeHeap* find_heap(std::uint64_t pc);
   std::uint32_t find_scope(const Blob& method, std::uint64_t pc);
   bool read_scopes(const Blob& method, std::uint32_t scope, Site& site);
@@ -49,6 +51,7 @@ class CodeCache {
   Vm& vm_;
   Reader& reader_;
   Names& names_;
+  Blob last_;  // a walk checks each return address before it goes there
 };
 
 }  // namespace sonde::runtime::hotspot
