@@ -67,9 +67,35 @@ class ChainReader {
 
     const unwind::Trace::Tally before = tally_;
     const std::uint64_t innermost = state.at(layout_.state_frame);
+    if (reading_.memory.is_own() && thread_.certain_state == 0) prefetch_frames(innermost);
     const End end = layout_.cframe_previous != 0 ? read_runs(innermost) : read_frames(innermost, 0);
     if (end == End::kBroken && !is_past_doubt()) tally_ = before;
     return end;
+  }
+
+  std::size_t frame_size() const {
+    return std::max(
+        {layout_.frame_position + 8, layout_.frame_owner + 1, layout_.frame_bytecode_copy + 4});
+  }
+
+  // Of the inner frames, as far as they are certainly mapped. Nothing depends on what they hold.
+  void prefetch_frames(std::uint64_t address) {
+    constexpr std::size_t kMostFrames = 64;
+    if (layout_.frame_owner == 0) return;
+    if (std::uint64_t outer = 0;
+        layout_.cframe_previous != 0 && !read_cframe(address, address, outer))
+      return;
+    CodePosition positions[kMostFrames];
+    std::size_t count = 0;
+    const std::size_t size = frame_size();
+    while (count < kMostFrames &&
+           (chunk_.holds(address, size) || thread_.stack.holds(address, size))) {
+      const Fields frame(reading_.memory, address, size, true);
+      positions[count] = position_of(frame);
+      codes_.prefetch_code(layout_, positions[count++].code);
+      address = frame.at(layout_.frame_previous);
+    }
+    for (const CodePosition& at : std::span(positions, count)) codes_.prefetch_line(reading_, at);
   }
 
   // In 3.11 and 3.12 each call of the eval loop has a C frame, which points to its innermost frame.
@@ -111,8 +137,7 @@ class ChainReader {
 
   // Follows the callers from `address` until it comes to `last`.
   End read_frames(std::uint64_t address, std::uint64_t last) {
-    const std::size_t size = std::max(
-        {layout_.frame_position + 8, layout_.frame_owner + 1, layout_.frame_bytecode_copy + 4});
+    const std::size_t size = frame_size();
     // Brent's test for a cycle compares with the frame at each power of two.
     std::uint64_t earlier = 0;
     for (std::size_t count = 1; address != last; ++count) {
@@ -138,14 +163,17 @@ class ChainReader {
     return End::kWhole;
   }
 
+  CodePosition position_of(const Fields& frame) const {
+    return {frame.at(layout_.frame_code) & ~kReferenceTags,
+            layout_.frame_owner == 0 ? frame.at<std::uint32_t>(layout_.frame_position)
+                                     : frame.at(layout_.frame_position),
+            layout_.frame_bytecode_copy != 0 ? frame.at<std::uint32_t>(layout_.frame_bytecode_copy)
+                                             : 0};
+  }
+
   End add_frame(std::uint64_t address, const Fields& fields) {
     const bool is_object = layout_.frame_owner == 0;
-    const CodePosition at = {fields.at(layout_.frame_code) & ~kReferenceTags,
-                             is_object ? fields.at<std::uint32_t>(layout_.frame_position)
-                                       : fields.at(layout_.frame_position),
-                             layout_.frame_bytecode_copy != 0
-                                 ? fields.at<std::uint32_t>(layout_.frame_bytecode_copy)
-                                 : 0};
+    const CodePosition at = position_of(fields);
     Frame frame;
     const CodeCache::Answer answer = codes_.look_up(reading_, at, frame);
     if (answer == CodeCache::Answer::kNoCode) return End::kBroken;

@@ -26,6 +26,15 @@ std::uint64_t top_bits(std::uint64_t hash, unsigned bits) {
   return hash * 0x9e3779b97f4a7c15 >> (64 - bits);
 }
 
+// It cannot fault.
+[[gnu::always_inline]] inline void prefetch(std::uint64_t address, std::size_t size) {
+  constexpr std::uint64_t kCacheLine = 64;
+  for (std::uint64_t offset = 0; offset < address % kCacheLine + size; offset += kCacheLine)
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(static_cast<std::uintptr_t>(address + offset)));
+  asm volatile("");  // or GCC drops the calls of a function that only prefetches
+}
+
 std::size_t code_header_size(const Layout& layout) {
   return layout.code_bytecode != 0 ? layout.code_bytecode : layout.code_lines + 8;
 }
@@ -130,6 +139,28 @@ CodeCache::Code& CodeCache::find_or_evict(std::uint64_t address) {
                                    [&](const Code& code) { return stacks_ - code.last_stack; });
 }
 
+std::uint64_t CodeCache::line_key(const Code& code, const CodePosition& at) {
+  return extend_hash(extend_hash(code.header_hash, code.text_hash), at.position);
+}
+
+void CodeCache::prefetch_code(const Layout& layout, std::uint64_t address) {
+  prefetch(reinterpret_cast<std::uintptr_t>(codes_[top_bits(address, kSetBits)]), sizeof codes_[0]);
+  prefetch(address, code_header_size(layout));
+}
+
+void CodeCache::prefetch_line(const Reading& reading, const CodePosition& at) {
+  constexpr std::size_t kUsualString = 96;
+  const Layout& layout = reading.python.layout;
+  const Code& code = find_or_evict(at.code);
+  if (at.code == 0 || code.address != at.code || stacks_ - code.last_stack > kRecentStacks) return;
+  prefetch(reinterpret_cast<std::uintptr_t>(&lines_[top_bits(line_key(code, at), kLineSlotBits)]),
+           1);
+  if (layout.code_version != 0) return;
+  const Fields header(reading.memory, at.code, code_header_size(layout), true);
+  for (const std::int32_t field : {layout.code_name, layout.code_file, layout.code_lines})
+    prefetch(header.at(field), kUsualString);
+}
+
 // By the type's name, since a program that embeds Python may hold its own copy of PyCode_Type.
 bool CodeCache::is_code(const Reading& reading, const Fields& header) {
   const Layout& layout = reading.python.layout;
@@ -164,9 +195,6 @@ bool CodeCache::define(const Reading& reading, const Fields& header, Code& code)
 CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition& at, Frame& frame) {
   const Layout& layout = reading.python.layout;
   Code& code = find_or_evict(at.code);
-  const auto line_key = [&] {
-    return extend_hash(extend_hash(code.header_hash, code.text_hash), at.position);
-  };
   const auto answer = [&](std::uint32_t line) {
     if (line == kUnstartedLine) return Answer::kUnstarted;
     frame = Frame::of_runtime(code.function, line);
@@ -175,7 +203,7 @@ CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition&
   const bool was_seen = at.code != 0 && code.address == at.code;
   if (was_seen && follows_last_stack_ && stacks_ - code.last_stack <= 1 && code.function != 0) {
     code.last_stack = stacks_;
-    const std::uint64_t key = line_key();
+    const std::uint64_t key = line_key(code, at);
     const std::uint64_t slot = lines_[top_bits(key, kLineSlotBits)];
     if ((slot ^ key) <= kLineMask) return answer(slot & kLineMask);
   }
@@ -194,7 +222,7 @@ CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition&
     if (text_hash == 0) return Answer::kNoCode;
   }
 
-  const std::uint64_t key = line_key();
+  const std::uint64_t key = line_key(code, at);
   std::uint64_t& slot = lines_[top_bits(key, kLineSlotBits)];
   if ((slot ^ key) > kLineMask) {
     slot = (key & ~kLineMask) | find_line(reading, header, at, has_same_header);

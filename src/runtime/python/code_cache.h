@@ -48,6 +48,11 @@ class CodeCache {
     follows_last_stack_ = is_settled && before != 0 && objects_made - before <= 1;
   }
 
+  // Between samples all this leaves the processor's cache. These two fetch what look_up() will
+  // need, for many frames at once. The second needs what the first has fetched.
+  void prefetch_code(const Layout& layout, std::uint64_t address);
+  void prefetch_line(const Reading& reading, const CodePosition& at);
+
   Answer look_up(const Reading& reading, const CodePosition& at, unwind::Frame& frame);
 
  private:
@@ -64,6 +69,7 @@ class CodeCache {
   static constexpr unsigned kSetBits = 9;
   static constexpr unsigned kLineSlotBits = 13;
 
+  static std::uint64_t line_key(const Code& code, const CodePosition& at);
   Code& find_or_evict(std::uint64_t address);
   bool is_code(const Reading& reading, const Fields& header);
   bool define(const Reading& reading, const Fields& header, Code& code);
