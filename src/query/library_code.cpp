@@ -36,7 +36,6 @@ constexpr std::array kPackagePaths = {
     "*/include/c++/*", "*/lib/gcc/*", "*/libexec/gcc/*", "*/lib/clang/*", "*/usr/include/*",
     "*/_deps/*", "*/.conan*", "*/vcpkg_installed/*", "*/vcpkg/installed/*", "*/opt/spack/*",
     "*/third_party/*", "*/third-party/*", "*/vendor/*", "*/drive_c/windows/*", "*/sonde.h",
-    "*/sonde.h/",
     // Rust
     "/rustc/*", "/rust/deps/*", "*/.rustup/*", "*/rustlib/*", "*/registry/src/*",
     "*/git/checkouts/*", "*/library/std/src/*", "*/library/core/src/*", "*/library/alloc/src/*",
@@ -62,7 +61,8 @@ constexpr std::array kLibraryNames = {
     "_IO_*", "_int_*", "_dl_*", "_Unwind_*", "start_thread", "clone", "clone3", "malloc", "calloc",
     "realloc", "free", "memcpy", "memmove", "memset",
     // sonde.h
-    "sonde_request", "sonde_mark", "sonde_label", "sonde_pause", "sonde_resume",
+    "sonde_request", "sonde_mark", "sonde_label", "sonde_ignore_label", "sonde_pause",
+    "sonde_resume",
     // Java
     "java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*", "kotlin.*", "scala.*"};
 constexpr std::array kStubNames = {"[[]*",     "Interpreter", "*[Ss]tub*",         "*Blob*",

@@ -187,8 +187,9 @@ class NamedFolders {
 
   // A project's folder may hold its packages too, as in `.venv` or `node_modules`.
   bool hold(const std::string& path) const {
-    const std::string normal = normal_path(path) + '/';
+    const std::string normal = normal_path(path);
     return std::ranges::any_of(prefixes_, [&](const std::string& prefix) {
+      if (normal + '/' == prefix) return true;
       return normal.starts_with(prefix) && !is_package_path(normal.substr(prefix.size()));
     });
   }
