@@ -61,7 +61,17 @@ def test_other_versions(sonde, version, collector):
     launcher = conda_env(f"jdk{version}", f"openjdk={version}") / "bin/java"
     check_mixed(sonde, launcher, f"-XX:+Use{collector}GC")
     check_hot_line(sonde, launcher)
+    check_loop_after_boxing(sonde, launcher)
     check_thread_names(sonde, launcher)
+
+
+def check_loop_after_boxing(sonde, launcher):
+    path, done = sonde.record(*java("demo.Scenes", "boxes", launcher=launcher))
+    assert sonde.folded(path).value("demo.Scenes.total") / 1e9 > 0.7 * figures(done)["total"]
+
+
+def test_an_inlined_loop_is_not_taken_for_the_boxing_before_it(sonde):
+    check_loop_after_boxing(sonde, "java")
 
 
 def check_hot_line(sonde, launcher):

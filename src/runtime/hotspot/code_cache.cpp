@@ -1,7 +1,5 @@
 #include "runtime/hotspot/code_cache.h"
 
-#include "runtime/hotspot/packed_numbers.h"
-
 namespace sonde::runtime::hotspot {
 
 // A code heap grows but never shrinks, so all below its end can be read.
@@ -56,59 +54,21 @@ std::int64_t CodeCache::offset_of_true_pc(const Blob& method, std::uint64_t pc) 
   return is_handler ? field(vm_.layout.original_pc_offset) : -1;
 }
 
-// Each description gives the end of the code that it is about. 0 if there is none.
-std::uint32_t CodeCache::find_scope(const Blob& method, std::uint64_t pc) {
-  const Layout& layout = vm_.layout;
-  const auto field = [&](Field which) { return reader_.read(method.address, which); };
-  const std::uint64_t base = layout.immutable_data ? field(layout.immutable_data) : method.address;
-  const std::uint64_t start = field(layout.descriptions_offset);
-  const std::uint64_t end =
-      field(layout.immutable_data ? layout.scopes_offset : layout.dependencies_offset);
-  const auto at = [&](std::uint64_t index) {
-    return base + start + index * layout.pc_description_size;
-  };
-  const std::uint64_t count = end > start ? (end - start) / layout.pc_description_size : 0;
-  std::uint64_t low = 0;
-  for (std::uint64_t high = count; low < high;) {
-    const std::uint64_t middle = (low + high) / 2;
-    const auto ends_at = static_cast<std::int32_t>(reader_.read(at(middle), layout.description_pc));
-    if (ends_at > static_cast<std::int64_t>(pc - method.code)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low < count ? reader_.read(at(low), layout.description_scope) : 0;
-}
-
-bool CodeCache::read_scopes(const Blob& method, std::uint32_t scope, Site& site) {
-  constexpr unsigned kMostScopes = 256;
-  const Layout& layout = vm_.layout;
-  const auto field = [&](Field which) { return reader_.read(method.address, which); };
-  const std::uint64_t base = layout.immutable_data ? field(layout.immutable_data) : method.address;
-  const std::uint64_t scopes =
-      layout.scopes_begin ? field(layout.scopes_begin) : base + field(layout.scopes_offset);
-  const std::uint64_t metadata = layout.immutable_data
-                                     ? field(layout.mutable_data) + field(layout.relocation_size)
-                                     : method.address + field(layout.metadata_offset);
-  for (unsigned depth = 0; scope != 0; ++depth) {
-    PackedNumbers numbers(reader_, scopes + scope, vm_.number_bias);
-    scope = numbers.next();
-    const std::uint64_t inlined =
-        reader_.read(metadata + sizeof metadata * (numbers.next() - 1ULL));
-    // The method's entry has the index before the first.
-    const std::uint32_t bytecode_index = std::max(numbers.next(), 1U) - 1;
+bool CodeCache::read_frames(Scopes& scopes, std::uint32_t offset, Site& site) {
+  for (unsigned depth = 0; offset != 0; ++depth) {
+    const Scopes::Scope scope = scopes.read(offset);
     MethodInfo info{};
-    if (depth == kMostScopes || !names_.find_method(inlined, info)) return false;
+    if (depth == Scopes::kDeepest || !scopes.find_method(scope, info)) return false;
     // The last place is for the compiled method's own frame.
     if (site.count == Site::kMaxFrames - 1)
       site.frames[--site.count - 1] = unwind::Frame::omitted();
-    site.frames[site.count++] = names_.frame_at(info, bytecode_index);
+    site.frames[site.count++] = names_.frame_at(info, scope.bytecode_index);
+    offset = scope.caller;
   }
   return true;
 }
 
-bool CodeCache::find_site(const Blob& method, std::uint64_t pc, Site& site) {
+bool CodeCache::find_site(const Blob& method, std::uint64_t pc, bool is_call, Site& site) {
   const auto field = [&](Field which) { return reader_.read_permanent(method.address, which); };
   const std::uint64_t outermost = field(vm_.layout.method);
   const std::uint64_t stamp = unwind::extend_hash(field(vm_.layout.compile_id), outermost);
@@ -117,8 +77,13 @@ bool CodeCache::find_site(const Blob& method, std::uint64_t pc, Site& site) {
   MethodInfo info{};
   if (!names_.find_method(outermost, info)) return false;
   site.count = 0;
-  const bool has_scopes = method.info.kind == BlobKind::kMethod && pc >= method.frame_ready;
-  if (has_scopes && !read_scopes(method, find_scope(method, pc), site)) return false;
+  if (method.info.kind == BlobKind::kMethod && pc >= method.frame_ready) {
+    Scopes scopes(vm_, reader_, names_, method.address, stamp);
+    const std::uint64_t distance = pc - method.code;
+    if (!read_frames(scopes, is_call ? scopes.of_call(distance) : scopes.of_instruction(distance),
+                     site))
+      return false;
+  }
   if (site.count == 0) site.frames[site.count++] = names_.frame_at(info, 0);
   site.frames[site.count++] = unwind::Frame::of_runtime(compiled_form_of(info.function), 0);
   vm_.compiled_sites.insert(pc, stamp, site);

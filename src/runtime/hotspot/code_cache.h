@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/hotspot/names.h"
+#include "runtime/hotspot/scopes.h"
 
 namespace sonde::runtime::hotspot {
 
@@ -39,14 +39,13 @@ class CodeCache {
   std::int64_t offset_of_true_pc(const Blob& method, std::uint64_t pc);
 
   // The methods that the instruction at `pc` is of, and last the compiled method's own frame.
-  bool find_site(const Blob& method, std::uint64_t pc, Site& site);
+  bool find_site(const Blob& method, std::uint64_t pc, bool is_call, Site& site);
 
  private:
   bool is_in_last_blob(std::uint64_t pc) const { return pc - last_.code < last_.end - last_.code; }
   bool read_blob(std::uint64_t pc, Blob& blob);
   const Vm::CodeHeap* find_heap(std::uint64_t pc);
-  std::uint32_t find_scope(const Blob& method, std::uint64_t pc);
-  bool read_scopes(const Blob& method, std::uint32_t scope, Site& site);
+  bool read_frames(Scopes& scopes, std::uint32_t offset, Site& site);
 
   Vm& vm_;
   Reader& reader_;

@@ -85,6 +85,7 @@ constexpr Wanted<Field> kFields[] = {
     {"nmethod", "_immutable_data", &L::immutable_data},
     {"PcDesc", "_pc_offset", &L::description_pc},
     {"PcDesc", "_scope_decode_offset", &L::description_scope},
+    {"PcDesc", "_flags", &L::description_flags},
     {"Method", "_constMethod", &L::const_method},
     {"ConstMethod", "_constants", &L::constants},
     {"ConstMethod", "_flags", &L::method_flags},

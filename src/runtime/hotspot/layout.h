@@ -61,7 +61,7 @@ struct Layout {
   Field method, compile_id, stubs_offset, original_pc_offset;
   Field descriptions_offset, dependencies_offset, scopes_offset, scopes_begin, metadata_offset;
   Field immutable_data, mutable_data, relocation_size;
-  Field description_pc, description_scope;
+  Field description_pc, description_scope, description_flags;
 
   Field const_method, constants, method_flags, bytecode_size, name_index, descriptor_index;
   Field pool_holder, class_name, source_index_in_class, source_index_in_pool;

@@ -70,6 +70,7 @@ struct Vm {
   SharedCache<MethodInfo, 16384> methods;
   SharedCache<unwind::Frame, 16384> interpreted_sites;
   SharedCache<Site, 16384> compiled_sites;
+  SharedCache<bool, 4096> scattered_calls;
   SharedCache<bool, 65536> defined_functions;
 };
 

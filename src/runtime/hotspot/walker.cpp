@@ -74,7 +74,7 @@ bool Walker::leave_method(const Blob& blob, bool is_interrupted) {
   // A safepoint stops a method without a call, also after its frame is gone.
   const bool has_called = !is_interrupted && (true_pc_at >= 0 || follows_call(code_, blob, pc));
   Site site;
-  if (!code_.find_site(blob, pc - (has_called && pc > blob.code), site)) return false;
+  if (!code_.find_site(blob, pc - (has_called && pc > blob.code), has_called, site)) return false;
   for (std::size_t index = 0; index < site.count; ++index) add(site.frames[index]);
 
   const FrameShape shape =

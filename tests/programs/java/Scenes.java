@@ -6,6 +6,8 @@ import com.sun.management.ThreadMXBean;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
@@ -41,6 +43,25 @@ public class Scenes {
         long x = sink;
         for (int i = 0; i < 50000; i++) x = refine(x);
         sink = x;
+    }
+
+    static long total(List<Integer> numbers) {
+        long sum = 0;
+        for (int number : numbers) sum += number;
+        return sum;
+    }
+
+    // It is compiled while it runs, with `total` and the boxing inlined.
+    static void boxAndSum() {
+        double inTotal = 0;
+        for (double end = seconds() + 1.2; seconds() < end;) {
+            List<Integer> numbers = new ArrayList<>();
+            for (int i = 0; i < 10000; i++) numbers.add(i);
+            double start = seconds();
+            for (int i = 0; i < 100; i++) sink += total(numbers);
+            inTotal += seconds() - start;
+        }
+        System.out.println("total " + inTotal);
     }
 
     static void squeeze(byte[] in) {
@@ -152,6 +173,9 @@ public class Scenes {
         switch (args[0]) {
             case "line":
                 repeat("solve", 1, Scenes::solve);
+                break;
+            case "boxes":
+                boxAndSum();
                 break;
             case "native":
                 byte[] in = new byte[1 << 14];
