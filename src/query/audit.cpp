@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/durations.h"
+#include "model/javascript.h"
 #include "query/amount.h"
 #include "query/metrics.h"
 
@@ -13,9 +14,19 @@ namespace {
 struct Walk {
   bool cut = false;
   bool unplaced = false;
-  bool start_up = false;      // measured and placed, but by no sample
+  bool start_up = false;  // measured and placed, but by no sample
+  bool lacks_lines =
+      false;  // its innermost function of a runtime is optimised JavaScript without them
   model::ModuleId outermost;  // the module of the outermost frame that is code
 };
+
+bool is_optimised_without_line(const model::Profile& profile, const model::Stack& stack) {
+  const auto frames = profile.frames_of(stack.location);
+  return stack.caller && !frames.empty() && frames.front().line == 0 &&
+         profile.functions[frames.front().function].language == model::Language::kJavaScript &&
+         profile.modules[profile.locations[profile.stacks[stack.caller].location].module].path ==
+             model::kV8CodeModule;
+}
 
 Table<Walk, model::StackId> walks_of(const model::Profile& profile) {
   Table<Walk, model::StackId> walks;
@@ -29,6 +40,8 @@ Table<Walk, model::StackId> walks_of(const model::Profile& profile) {
     } else if (!walk.outermost) {
       walk.outermost = module;
     }
+    if (profile.modules[module].kind == model::ModuleKind::kScript)
+      walk.lacks_lines = is_optimised_without_line(profile, stack);
     walks.add(walk);
   }
   return walks;
@@ -78,6 +91,7 @@ void Audit::add_samples(const model::Profile& profile) {
       if (!walk.start_up) ++sum.samples;
       if (!is_cpu) continue;
       placed_by_thread[table.thread[row]] += value;
+      if (walk.lacks_lines) without_lines_ns_ += value;
       if (!walk.cut) continue;
       cut_ns_ += value;
       ++cut_samples_;

@@ -54,6 +54,7 @@ class Audit {
 
   std::optional<model::Warning> unexplained_time() const;
   std::optional<model::Warning> cut_stacks() const;
+  std::optional<model::Warning> missing_lines() const;
   std::optional<model::Warning> full_buffers() const;
 
   std::vector<MetricTotal> totals_;
@@ -62,6 +63,7 @@ class Audit {
   std::int64_t placed_ns_ = 0;  // in all runs, also those without a kernel count
   std::int64_t cut_ns_ = 0;
   std::int64_t cut_samples_ = 0;
+  std::int64_t without_lines_ns_ = 0;
   std::int64_t critical_unknown_ns_ = 0;
   std::map<std::string, std::int64_t> cut_ns_by_module_;  // by where the walk ended
   std::int64_t longest_period_ns_ = 0;

@@ -12,6 +12,7 @@
 #include "model/warnings/gmon.h"
 #include "model/warnings/inputs.h"
 #include "model/warnings/kernel_engine.h"
+#include "model/warnings/node.h"
 #include "query/amount.h"
 #include "query/audit.h"
 #include "query/metrics.h"
@@ -21,6 +22,7 @@ namespace {
 
 constexpr double kToleratedUnexplainedPercent = 10;
 constexpr double kToleratedCutPercent = 5;
+constexpr double kToleratedWithoutLinesPercent = 10;
 constexpr double kToleratedLostPercent = 1;
 // Fewer cut stacks than this are no pattern: a sample may fall into the loader's first steps.
 constexpr std::int64_t kFewSamples = 5;
@@ -101,6 +103,12 @@ std::optional<model::Warning> Audit::cut_stacks() const {
   return model::warnings::kStacksCut(format_percent(cut), where);
 }
 
+std::optional<model::Warning> Audit::missing_lines() const {
+  const double missing = percent(without_lines_ns_, placed_ns_);
+  if (missing <= kToleratedWithoutLinesPercent) return std::nullopt;
+  return model::warnings::kV8WithoutLines(format_percent(missing));
+}
+
 std::optional<model::Warning> Audit::full_buffers() const {
   const double lost =
       percent(lost_samples_, static_cast<double>(lost_samples_) + total("cpu").samples);
@@ -117,7 +125,7 @@ std::vector<model::Warning> Audit::warnings() const {
   std::vector<model::Warning> all = stored_warnings_;
   if (!stacks_matter_) std::erase_if(all, model::warnings::kInferredStacks.matcher());
   for (const model::Warning& warning : describe_missed(missed_processes_)) all.push_back(warning);
-  for (const auto& warning : {full_buffers(), unexplained_time(), cut_stacks()}) {
+  for (const auto& warning : {full_buffers(), unexplained_time(), cut_stacks(), missing_lines()}) {
     if (warning) all.push_back(*warning);
   }
   return all;

@@ -80,10 +80,14 @@ void add_details(HotFunction& hot, const HotSums& sums, const model::Profile& pr
     if (!name.empty()) by_name[name.substr(0, name.rfind("@plt"))] += value;
   }
   for (const auto& [name, value] : by_name) hot.calls.push_back({name, value});
+  std::int64_t with_lines = 0;
   for (const auto& [place, value] : sums.by_line) {
+    with_lines += value;
     hot.lines.push_back({{hot.function, place.first, place.second}, value});
   }
   keep_largest(hot.calls, most);
+  // The hottest of a small part would mislead.
+  if (2 * with_lines < hot.value) hot.lines.clear();
   keep_largest(hot.lines, most);
 }
 

@@ -111,6 +111,19 @@ def test_other_versions(sonde, version):
 
 
 @pytest.mark.conda
+def test_maglev_has_its_lines_or_else_none_and_a_warning(sonde):
+    def hottest_line(path):
+        return max(report(sonde, path, "lines")["rows"], key=lambda row: row["self"])["line"]
+
+    path, _ = sonde.record(other_node(26), "--max-opt=2", SCENES, "line")
+    assert "Maglev" not in warnings(sonde, path) and hottest_line(path) == line_of("the hot line")
+    path, _ = sonde.record(other_node(24), "--max-opt=2", SCENES, "line")
+    assert "--no-maglev" in warnings(sonde, path) and not hottest_line(path)
+    path, _ = sonde.record(other_node(24), "--no-maglev", SCENES, "line")
+    assert "Maglev" not in warnings(sonde, path) and hottest_line(path) == line_of("the hot line")
+
+
+@pytest.mark.conda
 @pytest.mark.parametrize("flags", [(), KERNEL])
 def test_an_unknown_version_has_native_stacks_and_a_warning(sonde, flags):
     node = other_node(16)

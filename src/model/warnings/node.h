@@ -21,4 +21,12 @@ inline constexpr WarningType<std::string_view> kV8Unreadable{
     "Start it with sonde record and the preload engine, or record as root.",
 };
 
+inline constexpr WarningType<std::string_view> kV8WithoutLines{
+    "v8-without-lines",
+    "{} of the time is in optimised JavaScript for which V8 keeps no lines, as for Maglev's in "
+    "Node 24. "
+    "Functions that are inlined there count as their callers.",
+    "Run node with --no-maglev, or use Node 25 or later.",
+};
+
 }  // namespace sonde::model::warnings

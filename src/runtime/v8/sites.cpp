@@ -106,6 +106,11 @@ bool Sites::read_optimised(const CompiledCode& code, std::uint64_t pc, Site& sit
           .is_before_frame = is_before_frame(heap_.reader(), code.start, pc)};
 
   const Object table = heap_.object(heap_.field(code.code, offsets.code_positions));
+  // Maglev's code has an empty one in Node 24.
+  if (heap_.length(table) == 0) {
+    add_frame(site, unwind::Frame::of_runtime(outer.number, 0));
+    return true;
+  }
   SourcePosition position =
       find_position(vm_.layout, heap_.reader(), heap_.bytes_of(table), pc - code.start);
   for (std::uint32_t callee = UINT32_MAX; position.inlined_call() != 0;) {

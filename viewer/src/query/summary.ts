@@ -70,12 +70,14 @@ export function hotFunctions(profile: Profile, ofStack: Float64Array, most: numb
     const lines = new Map<string, number>();
     for (const [frame, part] of byFrame)
       addTo(lines, `${frames.file[frame]} ${frames.line[frame]}`, part);
+    const withLines = [...lines.values()].reduce((sum, part) => sum + part, 0);
     const [file, line] = largestFirst(lines)[0]?.[0].split(" ").map(Number) ?? [];
     return {
       fn,
       value,
       calls: largestFirst(calls),
-      hottestLine: line ? { file, line } : undefined,
+      // The hottest of a small part would mislead.
+      hottestLine: line && 2 * withLines >= value ? { file, line } : undefined,
     };
   };
   return largestFirst(values).slice(0, most).map(describe);
