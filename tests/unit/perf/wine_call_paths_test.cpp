@@ -67,8 +67,8 @@ RC_GTEST_PROP(WineCallPaths, WhatIsRecalledHoldsForEveryPathThatFits, ()) {
   const auto gap = std::ranges::find_if(recalled, is_marker);
   for (const auto& path : seen) {
     const Frames real = frames_at(path);
-    RC_ASSERT(gap == recalled.end() ? real.size() == recalled.size()
-                                    : real.size() + 1 >= recalled.size());
+    RC_ASSERT(real.size() + 1 >= recalled.size());
+    if (gap == recalled.end()) RC_ASSERT(real.size() == recalled.size());
     RC_ASSERT(std::equal(recalled.begin(), gap, real.begin(), holds));
     if (gap != recalled.end())
       RC_ASSERT(
