@@ -64,6 +64,7 @@ def check_calls_from_outside(stacks):
         whole = stacks.value(f"main;{callee}") - stacks.value(f"main;[omitted frames];{callee}")
         assert stacks.value(f"main;{callers};{callee}") >= 0.9 * whole, callee
     assert stacks.share("main;make_calls") > 0.5
+    assert stacks.value("main;on_hook;SendMessageA;NtUserCallNextHookEx") > 0, "two callbacks deep"
 
 
 def winegcc32():

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "base/text.h"
 #include "perf/wine/live_words.h"
@@ -25,6 +25,7 @@ class CallCheck {
   bool may_call(std::uint64_t return_address, std::uint64_t callee) {
     constexpr unsigned kDirectCallSize = 5;
     constexpr unsigned kImportCallSize = 6;
+    tried_.clear();
     const Function caller = function_at(return_address - 1);
     if (!caller.isa || !function_at(callee).isa) return true;
     for (const unsigned size : {kDirectCallSize, kImportCallSize}) {
@@ -81,8 +82,7 @@ class CallCheck {
     constexpr int kMostJumps = 3;
     const Function function = function_at(start);
     if (!function.isa || function.contains(callee)) return true;
-    if (jumps == kMostJumps || !tried_.emplace(function.address, callee, jumps).second)
-      return false;
+    if (jumps == kMostJumps || !tried_.emplace(function.address, jumps).second) return false;
     // Wine's stubs have unwind data for only their first instruction.
     bool runs_past_end = true;
     for (std::uint64_t address = function.address; function.contains(address);) {
@@ -98,7 +98,7 @@ class CallCheck {
   }
 
   const SampledProcess& process_;
-  std::set<std::tuple<std::uint64_t, std::uint64_t, int>> tried_;  // the arguments of may_lead_to()
+  std::set<std::pair<std::uint64_t, int>> tried_;  // functions, after so many jumps from one call
   LiveWords words_;
   const unwind::Memory memory_ = words_.memory();
 };
