@@ -49,7 +49,6 @@ void Channel::close() { python::Stacks::destroy(std::exchange(python_, nullptr))
 
 std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBounds& bounds,
                                const void* python_state) {
-  const unwind::Trace* trace = &trace_;
   const python::Found* python = python::found.load(std::memory_order_acquire);
   runtime::hotspot::Vm* jvm = java::find_vm(stream_);
   if (jvm) {
@@ -72,10 +71,13 @@ std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBo
             python_->stack_pointers())) {
       return kNoSlot;
     }
-    trace = python_->mix(
-        *python, trace_,
-        {bounds, registers[machine::kIsa.stack_pointer], python_state, most_frames_}, stream_);
-    if (!trace) return kNoSlot;
+    if (!python_->read(*python, trace_,
+                       {bounds, registers[machine::kIsa.stack_pointer], python_state, most_frames_},
+                       stream_))
+      return kNoSlot;
+    frames_walked_ = trace_.walked() + python_->frames_read();
+    const auto mix = [&]() -> const unwind::Trace& { return python_->mix(*python, trace_); };
+    return stacks_.send(python_->hash_with(trace_), mix, stream_, now);
   } else {
     auto* walk_process = walk<machine::kIsa, OwnProcess>;
     if constexpr (wine::kIsPossible) {
@@ -86,8 +88,8 @@ std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBo
                       most_frames_))
       return kNoSlot;
   }
-  frames_walked_ = trace->walked();
-  return stacks_.send(*trace, stream_, now);
+  frames_walked_ = trace_.walked();
+  return stacks_.send(trace_, stream_, now);
 }
 
 // False if this thread's stacks are to be native.

@@ -25,16 +25,22 @@ class StackSender {
   // Returns the stack's slot, or kNoSlot if the arena is full. `now()` gives a record's time.
   template <typename Clock>
   std::uint32_t send(const unwind::Trace& trace, wire::Stream& stream, Clock now) {
+    return send(trace.hash(), [&]() -> const unwind::Trace& { return trace; }, stream, now);
+  }
+
+  // The same for a stack that `make_trace()` builds only if its hash is new.
+  template <typename MakeTrace, typename Clock>
+  std::uint32_t send(std::uint64_t hash, MakeTrace make_trace, wire::Stream& stream, Clock now) {
     // The key includes the image's number. So a forked child sends its stacks again, and does not
     // reuse its parent's slots.
-    const std::uint64_t key = unwind::extend_hash(trace.hash(), image_);
+    const std::uint64_t key = unwind::extend_hash(hash, image_);
     const std::uint32_t first = key % wire::kStackSlots;
     const std::uint32_t second = key / wire::kStackSlots % wire::kStackSlots;
     if (slots_[first] == key) return first;
     if (slots_[second] == key) return second;
 
     const std::uint32_t slot = slots_[first] != 0 && slots_[second] == 0 ? second : first;
-    if (!write_frames(trace, stream, slot, now())) {
+    if (!write_frames(make_trace(), stream, slot, now())) {
       valid_marks_ = 0;
       return kNoSlot;
     }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "unwind/frame.h"
 
@@ -44,6 +46,11 @@ class Trace {
 
   Frame from_root(std::size_t depth) const {
     return is_gap(depth) ? Frame::omitted() : frames_[place_from_root(depth)];
+  }
+
+  // All but the innermost frame, and without Frame::omitted().
+  std::span<const Frame> callers_in_any_order() const {
+    return {frames_ + 1, std::clamp<std::size_t>(walked(), 1, kMaxDepth) - 1};
   }
 
  private:

@@ -35,8 +35,8 @@ void Stacks::destroy(Stacks* stacks) {
   if (stacks) unmap_memory(stacks, sizeof(Stacks));
 }
 
-const unwind::Trace* Stacks::mix(const Found& python, const unwind::Trace& native,
-                                 const Caller& caller, wire::Stream& stream) {
+bool Stacks::read(const Found& python, const unwind::Trace& native, const Caller& caller,
+                  wire::Stream& stream) {
   namespace reader = runtime::python;
   const reader::Interpreter& interpreter = python.interpreter;
   const runtime::AddressRange& loop = interpreter.eval_loop;
@@ -55,12 +55,16 @@ const unwind::Trace* Stacks::mix(const Found& python, const unwind::Trace& nativ
   FunctionSender<wire::PythonFunction> functions(stream);
   const reader::Chain chain =
       read_chain({interpreter, memory, functions}, thread, states_, codes_, chain_);
-  if (chain.end == reader::Chain::End::kRefused) return nullptr;
+  if (chain.end == reader::Chain::End::kRefused) return false;
   if (chain.thread_root != 0 && reader::is_time_to_read_name(++named_stacks_)) {
     send_thread_name(python, chain.thread_root, stream);
   }
-  return &runtime::mix(reader::Walker(interpreter, chain_, evals_), native, &stack_pointers_,
-                       mixed_);
+  return true;
+}
+
+const unwind::Trace& Stacks::mix(const Found& python, const unwind::Trace& native) {
+  return runtime::mix(runtime::python::Walker(python.interpreter, chain_, evals_), native,
+                      &stack_pointers_, mixed_);
 }
 
 }  // namespace sonde::collector::python

@@ -38,9 +38,16 @@ class Stacks {
     named_stacks_ = 0;
   }
 
-  // Adds Python's frames to the thread's native walk. Null if the arena is full.
-  const unwind::Trace* mix(const Found& python, const unwind::Trace& native, const Caller& caller,
-                           wire::Stream& stream);
+  // Reads the Python frames that belong to the thread's native walk. False if the arena is full.
+  bool read(const Found& python, const unwind::Trace& native, const Caller& caller,
+            wire::Stream& stream);
+  std::size_t frames_read() const { return chain_.walked(); }
+  // Stands for all that mix() depends on, so that a known stack need not be mixed again.
+  std::uint64_t hash_with(const unwind::Trace& native) const {
+    return unwind::extend_hash(unwind::extend_hash(native.hash(), evals_.callers_learnt()),
+                               chain_.hash());
+  }
+  const unwind::Trace& mix(const Found& python, const unwind::Trace& native);
 
  private:
   std::uint64_t named_stacks_;  // of this thread

@@ -7,9 +7,7 @@ namespace sonde::runtime::python {
 
 std::size_t EvalFrames::expected_runs(const unwind::Trace& native) const {
   std::size_t runs = 0;
-  for (std::size_t depth = 0; depth + 1 < native.size(); ++depth) {
-    runs += holds(native.from_root(depth));
-  }
+  for (const unwind::Frame frame : native.callers_in_any_order()) runs += holds(frame);
   if (runs > 0 || native.size() == 0) return runs;
   return native.from_root(0) == unwind::Frame::cut() || holds(native.from_root(native.size() - 1));
 }

@@ -21,6 +21,8 @@ class EvalFrames {
   std::size_t expected_runs(const unwind::Trace& native) const;
 
   bool is_eval(const Mixer& mixer, std::size_t index);
+  // Its answers may differ once this has changed.
+  std::size_t callers_learnt() const { return next_caller_; }
 
  private:
   bool holds(unwind::Frame frame) const { return frame.bits() - start_.bits() < size_; }
