@@ -342,7 +342,6 @@ bool Decoder::take(const wire::Sample& record, std::string_view /*tail*/, Stream
   }
   to_.cpus.note_busy(record.cpu);
   to_.tracing.note_sample(stream, stack, time_ns_);
-  to_.clocks.note_cpu_time(stream.thread, cpu_ns);
   const model::Sample sample = {stack, stream.thread, time_ns_, 0, record.cpu, {}, stream.labels};
   if (record.source == wire::Sample::kTick) {
     weigh_tick(record, sample, stream);

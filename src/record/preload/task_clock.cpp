@@ -23,8 +23,9 @@
 namespace sonde::record {
 namespace {
 
-// Some periods are nearly in step with the program, so none is kept for long. That goes by CPU
-// time: a clock that keeps meeting the kernel's part of a cycle raises no signals to count.
+// Some periods are nearly in step with the program, so none is kept for long. That goes by the
+// event's count: a clock that keeps meeting the kernel's part of a cycle raises no signals to
+// count.
 constexpr std::int64_t kPeriodsBetweenChanges = 24;
 constexpr double kPeriodSpread = 0.25;
 // For the files that the recorder itself opens.
@@ -152,16 +153,9 @@ std::int64_t TaskClocks::count_signal(model::ThreadId thread) {
   Clock& clock = found->second;
   ++clock.signals;
   clock.was_heard = true;
+  clock.is_counting = true;
   clock.silent_periods = 0;
   return static_cast<std::int64_t>(clock.period_ns + std::exchange(clock.dropped_ns, 0));
-}
-
-void TaskClocks::note_cpu_time(model::ThreadId thread, std::int64_t cpu_ns) {
-  const auto found = clocks_.find(thread);
-  if (found == clocks_.end()) return;
-  Clock& clock = found->second;
-  clock.cpu_ns = cpu_ns;
-  if (clock.cpu_at_change_ns == 0) clock.cpu_at_change_ns = cpu_ns;
 }
 
 bool TaskClocks::is_running(model::ThreadId thread) const {
@@ -169,9 +163,23 @@ bool TaskClocks::is_running(model::ThreadId thread) const {
   return found != clocks_.end() && found->second.silent_periods < kMostSilentPeriods;
 }
 
+bool TaskClocks::read_count(Clock& clock) {
+  const std::uint64_t before = clock.count_ns;
+  const bool was_read = read(clock.event.get(), &clock.count_ns, sizeof clock.count_ns) > 0;
+  clock.is_counting = clock.count_ns != before;
+  return was_read;
+}
+
 void TaskClocks::vary_periods() {
+  // Reading a count interrupts the thread, and tracing wakes the recorder much more often.
+  const std::int64_t now_ns = monotonic_ns();
+  if (now_ns - varied_at_ns_ < kPeriodsBetweenChanges * period_ns_) return;
+  varied_at_ns_ = now_ns;
   for (auto& [thread, clock] : clocks_) {
-    const std::int64_t passed_ns = clock.cpu_ns - clock.cpu_at_change_ns;
+    // Idle threads cost no call here. maintain() notices when one runs again without a signal.
+    if (!clock.is_counting) continue;
+    read_count(clock);
+    const auto passed_ns = static_cast<std::int64_t>(clock.count_ns - clock.count_at_change_ns);
     if (passed_ns < kPeriodsBetweenChanges * period_ns_) continue;
     // The kernel drops the part of the old period that has run, which is half of it on average.
     const auto period_ns = static_cast<double>(clock.period_ns);
@@ -180,15 +188,14 @@ void TaskClocks::vary_periods() {
     clock.period_ns = random_period();
     ioctl(clock.event.get(), PERF_EVENT_IOC_PERIOD, &clock.period_ns);
     clock.silent_periods += std::exchange(clock.signals, 0) == 0;
-    clock.cpu_at_change_ns = clock.cpu_ns;
+    clock.count_at_change_ns = clock.count_ns;
   }
 }
 
 bool TaskClocks::is_piling_up(Clock& clock) {
   if (std::exchange(clock.was_heard, false)) return false;
-  const std::uint64_t before = clock.count_ns;
-  if (read(clock.event.get(), &clock.count_ns, sizeof clock.count_ns) < 0) return true;
-  return clock.count_ns != before &&
+  if (!read_count(clock)) return true;
+  return std::exchange(clock.count_at_check_ns, clock.count_ns) != clock.count_ns &&
          has_signal(read_signal_state(clock.pid, clock.tid).pending, clock.signal);
 }
 

@@ -33,7 +33,6 @@ class TaskClocks {
 
   // Returns the time that the signal stands for.
   std::int64_t count_signal(model::ThreadId thread);
-  void note_cpu_time(model::ThreadId thread, std::int64_t cpu_ns);
   // Whether the thread's clock has fired, and any silence since then can be chance.
   bool is_running(model::ThreadId thread) const;
   // Call this after each reading of the signals.
@@ -67,9 +66,10 @@ class TaskClocks {
     std::uint32_t signals = 0;     // since its period was set
     std::uint64_t caught = 0;      // the signals that had a handler once the event was open
     bool was_heard = false;        // since maintain()
-    std::uint64_t count_ns = 0;
-    std::int64_t cpu_ns = 0;  // of the thread, at its latest sample
-    std::int64_t cpu_at_change_ns = 0;
+    bool is_counting = true;       // between the last two readings, or since
+    std::uint64_t count_ns = 0;    // the thread's CPU time since the clock started
+    std::uint64_t count_at_change_ns = 0;
+    std::uint64_t count_at_check_ns = 0;  // by maintain()
     // How many of its periods in a row were replaced before they had raised a signal.
     std::uint32_t silent_periods = kMostSilentPeriods;
   };
@@ -79,11 +79,13 @@ class TaskClocks {
   bool is_short_of_room(std::uint32_t pid) const;
   std::optional<Clock> open_clock(const Target& target);
   static bool start(Clock& clock, int signal);
+  static bool read_count(Clock& clock);
   static bool is_piling_up(Clock& clock);
 
   const std::int64_t period_ns_;
   std::minstd_rand random_;
   std::unordered_map<model::ThreadId, Clock> clocks_;
+  std::int64_t varied_at_ns_ = 0;
   bool is_refused_ = false;
   // These two last until maintain().
   bool is_resting_ = false;
