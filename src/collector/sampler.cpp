@@ -78,11 +78,12 @@ void Sampler::on_tick(const ucontext_t& context, const StackBounds& bounds) {
 }
 
 void Sampler::on_task_clock(const ucontext_t& context, const StackBounds& bounds) {
-  state_.silent_ns = 0;
+  const std::uint64_t user_ticks = std::exchange(state_.silent_ns, 0);
   state_.has_asked_for_task_clock = true;
   const bool is_first = !std::exchange(state_.has_task_clock, true);
-  record({.source = is_first ? wire::Sample::kFirstTaskClock : wire::Sample::kTaskClock}, context,
-         bounds);
+  record(is_first ? wire::Sample{.source = wire::Sample::kFirstTaskClock}
+                  : wire::Sample{.user_ns = user_ticks, .source = wire::Sample::kTaskClock},
+         context, bounds);
 }
 
 // At a rate below the tick's, a tick stands for a whole period with a matching probability.

@@ -52,6 +52,7 @@ class Audit {
  private:
   MetricTotal& total_for(const model::Metric& metric);
 
+  bool is_unplaced_time_explained() const;
   std::optional<model::Warning> unexplained_time() const;
   std::optional<model::Warning> cut_stacks() const;
   std::optional<model::Warning> missing_lines() const;

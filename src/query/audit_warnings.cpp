@@ -13,6 +13,7 @@
 #include "model/warnings/inputs.h"
 #include "model/warnings/kernel_engine.h"
 #include "model/warnings/node.h"
+#include "model/warnings/ticks.h"
 #include "query/amount.h"
 #include "query/audit.h"
 #include "query/metrics.h"
@@ -61,6 +62,20 @@ bool Audit::too_short_to_judge() const {
   return kernel_cpu_ns_ && std::max(*kernel_cpu_ns_, explained_ns_) <= slack_ns(longest_period_ns_);
 }
 
+// Whether a warning of the recorder already gives the cause.
+bool Audit::is_unplaced_time_explained() const {
+  const auto has = [this](const auto& type) {
+    return std::ranges::any_of(stored_warnings_, type.matcher());
+  };
+  const auto is_all = [this](std::int64_t time_ns) {
+    return percent(time_ns, *kernel_cpu_ns_) >= 100 - kToleratedUnexplainedPercent;
+  };
+  if (has(model::warnings::kInStepWithTick)) return is_all(total("cpu").value);
+  return (has(model::warnings::kUnplacedSystemTime) ||
+          has(model::warnings::kSystemTimeInStepWithTick)) &&
+         is_all(explained_ns_ + total("system").value);
+}
+
 std::optional<model::Warning> Audit::unexplained_time() const {
   const std::optional<double> explained = explained_percent();
   if (!explained || std::abs(*explained - 100) <= kToleratedUnexplainedPercent ||
@@ -70,11 +85,7 @@ std::optional<model::Warning> Audit::unexplained_time() const {
   const std::string sampled = format_time(explained_ns_);
   const std::string counted = format_time(*kernel_cpu_ns_);
   if (*explained > 100) return model::warnings::kTimeOverexplained(sampled, counted);
-  if (std::ranges::any_of(stored_warnings_, model::warnings::kUnplacedSystemTime.matcher()) &&
-      percent(explained_ns_ + total("system").value, *kernel_cpu_ns_) >=
-          100 - kToleratedUnexplainedPercent) {
-    return std::nullopt;
-  }
+  if (is_unplaced_time_explained()) return std::nullopt;
   if (!missed_processes_.empty() || full_buffers()) {
     return model::warnings::kTimeMissed(sampled, counted);
   }

@@ -170,7 +170,7 @@ struct Sample {
   static constexpr Kind kKind = Kind::kSample;
   enum Source : std::uint8_t {
     kTick,            // stands for `user_ns` and `system_ns`
-    kTaskClock,       // stands for one period of user time
+    kTaskClock,       // stands for one period of user time; ticks have counted `user_ns` in it
     kFirstTaskClock,  // the time before it was counted by ticks
   };
   enum Flag : std::uint8_t {

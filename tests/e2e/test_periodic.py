@@ -52,6 +52,15 @@ def test_system_time_does_not_depend_on_where_the_tick_falls(sonde, flags, prefi
     assert least - 0.03 <= share <= 1 - truth["first"] / truth["all"] + 0.03
 
 
+def test_user_code_that_every_tick_meets_gets_no_system_time_of_other_calls(sonde):
+    # Some ticks find it in the kernel, at the delivery of a sample's signal.
+    path, done = sonde.record(program("periodic.c"), "system", 1000, 750, 2)
+    truth = figures(done)
+    in_first = sonde.folded("--metric", "system", path).share("first") * truth["second"]
+    assert in_first < 0.03 * truth["all"]
+    assert "time-unexplained" not in codes(sonde, path)
+
+
 @pytest.mark.parametrize("mode, ticks", [
     ("busy", 1), ("busy", 2.5), ("sleepy", 1), ("sleepy", 0.25), ("sleepy", 2.5)])
 def test_ticks_in_step_give_no_function_more_than_its_share(sonde, mode, ticks):

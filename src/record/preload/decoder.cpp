@@ -396,6 +396,7 @@ void Decoder::weigh_task_clock(const wire::Sample& record, model::Sample sample,
     return to_.weigher.note_task_clock_gap(stream.thread, period_ns);
   }
   if (is_first) to_.weigher.note_task_clock_start(stream.thread);
+  to_.weigher.note_user_ticks(stream.thread, static_cast<std::int64_t>(record.user_ns));
   // A sample stands for the half periods before and after it.
   sample.value = is_first ? period_ns / 2 : period_ns;
   to_.weigher.add({.sample = sample, .is_from_task_clock = true});

@@ -32,14 +32,26 @@ void TickWatch::note_overrated(model::ThreadId thread, model::LocationId call, d
   histories_[thread].overrated[call] = share;
 }
 
-// How far the ticks' sum may be from what is due to them, without any pattern behind it. The task
-// clock is off by some percent where a host steals time.
-double TickWatch::chance_ns(const Totals& totals) const {
+// How far a sum of ticks may be from what is expected, without any pattern behind it.
+double TickWatch::chance_ns(double expected_ns) const {
   constexpr double kDeviations = 4;
-  constexpr double kTaskClockError = 0.1;
   const auto weight_ns = static_cast<double>(std::max(tick_ns_, period_ns_));
-  return kDeviations * std::sqrt(weight_ns * std::max(totals.due_ns, weight_ns)) +
-         kTaskClockError * totals.task_clock_ns;
+  return kDeviations * std::sqrt(weight_ns * std::max(expected_ns, weight_ns));
+}
+
+// The task clock is off by some percent where a host steals time.
+double TickWatch::chance_ns(const Totals& totals) const {
+  constexpr double kTaskClockError = 0.1;
+  return chance_ns(totals.due_ns) + kTaskClockError * totals.task_clock_ns;
+}
+
+// Ticks that count far more user time than there was keep meeting one part of a cycle. They then
+// overrate the system time of that part as much.
+double TickWatch::fair_share_of_ticks(const Totals& totals) const {
+  constexpr double kClearlyMore = 1.5;
+  const bool is_overrated =
+      totals.user_ticks_ns > kClearlyMore * totals.user_ns + chance_ns(totals.user_ns);
+  return is_overrated ? totals.user_ns / totals.user_ticks_ns : 1;
 }
 
 // A cycle that divides the tick is met at a single point. It shows where the thread does less than
@@ -93,7 +105,8 @@ std::optional<TickWatch::Doubt> TickWatch::judge(model::ThreadId thread, const T
   const std::optional<PhaseLock> lock = find_lock(history);
   history.was_locked = lock.has_value();
   if (lock) doubt.lock_ = *lock;
-  if (!lock && meets_one_phase(new_hits, totals)) doubt.certain_of_all_ = 0;
+  doubt.certain_of_all_ =
+      !lock && meets_one_phase(new_hits, totals) ? 0 : fair_share_of_ticks(totals);
   // The thread runs between the ticks, and the few that meet it say nothing of the rest.
   const bool evades_ticks = totals.due_ns > 2 * totals.ticks_ns + chance_ns(totals);
 
@@ -103,7 +116,7 @@ std::optional<TickWatch::Doubt> TickWatch::judge(model::ThreadId thread, const T
   }
   history.judged_hits = history.held_hits = hits.size();
   const bool is_fair =
-      !lock && !evades_ticks && doubt.certain_of_all_ > 0 && doubt.certain_by_call_.empty();
+      !lock && !evades_ticks && doubt.certain_of_all_ == 1 && doubt.certain_by_call_.empty();
   return is_fair ? std::nullopt : std::optional(std::move(doubt));
 }
 

@@ -21,6 +21,8 @@ class TickWatch : ingest::TaskListener {
     double ticks_ns = 0;       // what its ticks stand for
     double due_ns = 0;         // the CPU time that is left to them
     double task_clock_ns = 0;  // the rest, which is known to be user time
+    double user_ns = 0;        // that, with the task clock's gaps
+    double user_ticks_ns = 0;  // what ticks have counted for that user time
   };
 
   class Doubt {
@@ -73,7 +75,9 @@ class TickWatch : ingest::TaskListener {
   void forget_thread(model::ThreadId thread) override { histories_.erase(thread); }
   std::optional<PhaseLock> find_lock(const History& history) const;
   bool meets_one_phase(std::span<const TickHit> new_hits, const Totals& totals) const;
+  double fair_share_of_ticks(const Totals& totals) const;
   double chance_ns(const Totals& totals) const;
+  double chance_ns(double expected_ns) const;
 
   ingest::Intake& intake_;
   const std::int64_t tick_ns_;

@@ -103,12 +103,14 @@ void Weigher::judge_ticks() {
     Stretch& stretch = account.stretch;
     if (is_short(account)) continue;
     stretch.owes_system_time |= stretch.task_clock_ns > 0;
-    const double due_ns = static_cast<double>(stretch.owed_ns) - stretch.task_clock_ns;
+    const TickWatch::Totals totals = {
+        .ticks_ns = stretch.ticks_ns,
+        .due_ns = static_cast<double>(stretch.owed_ns) - stretch.task_clock_ns,
+        .task_clock_ns = stretch.task_clock_ns,
+        .user_ns = stretch.task_clock_ns + stretch.gaps_ns,
+        .user_ticks_ns = stretch.user_ticks_ns};
     // Without any sample, the thread may as well have blocked the signal.
-    account.doubt =
-        stretch.samples == 0
-            ? std::nullopt
-            : tick_watch_.judge(thread, {stretch.ticks_ns, due_ns, stretch.task_clock_ns});
+    account.doubt = stretch.samples == 0 ? std::nullopt : tick_watch_.judge(thread, totals);
     if (account.doubt) stretch.ticks_ns = 0;
   }
   for (Estimate& estimate : estimates_) {

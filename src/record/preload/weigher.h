@@ -48,6 +48,10 @@ class Weigher : ingest::TaskListener {
   void note_task_clock_start(model::ThreadId thread) {
     note_task_clock_gap(thread, open_account(thread).stretch.owed_ns);
   }
+  // Ticks have counted so much of the user time that the task clock measures.
+  void note_user_ticks(model::ThreadId thread, std::int64_t time_ns) {
+    open_account(thread).stretch.user_ticks_ns += static_cast<double>(time_ns);
+  }
   TickWatch& tick_watch() { return tick_watch_; }
 
   // What the thread's clock has shown since begin().
@@ -73,6 +77,7 @@ class Weigher : ingest::TaskListener {
     double ticks_ns = 0;
     double ticks_variance = 0;
     double gaps_ns = 0;
+    double user_ticks_ns = 0;
     bool owes_system_time = false;
 
     double estimated_ns() const { return task_clock_ns + ticks_ns; }
