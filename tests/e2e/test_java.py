@@ -138,7 +138,8 @@ def test_the_java_heap_is_sampled_by_stack_and_class(sonde):
 def test_the_room_for_objects_is_not_native_memory(sonde, collector):
     def peak(megabytes):
         command = java(f"-XX:+Use{collector}GC", f"-Xms{megabytes}m", "-Xmx1088m", "-version")
-        return sonde.folded("--metric", "peak-bytes", sonde.record(*command, flags=["--heap"])[0]).total
+        path, _ = sonde.record(*command, flags=["--heap"])
+        return sonde.folded("--metric", "peak-bytes", path).total
 
     # The collector's own tables grow with the heap, by some hundredths of it.
     assert 0 < peak(1088) - peak(64) < 128 << 20

@@ -1,7 +1,6 @@
 #include "runtime/python/chain.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace sonde::runtime::python {
 namespace {
@@ -144,7 +143,7 @@ class ChainReader {
       if (state_.holds(address)) return End::kWhole;  // 3.15 ends each chain there
       if (address == 0 || address == earlier || ++links_ > kMaxLinks) return End::kBroken;
       if (tally_.count >= thread_.most_frames) return End::kTooDeep;
-      if (std::has_single_bit(count)) earlier = address;
+      if ((count & (count - 1)) == 0) earlier = address;  // std::has_single_bit is a call
       const Fields frame(reading_.memory, address, size, is_mapped(address, size));
       if (!frame) return End::kBroken;
       const std::uint64_t previous = frame.at(layout_.frame_previous);
