@@ -27,11 +27,15 @@ bool lacks_frames(const model::Profile& profile) {
                              [](const model::Location& row) { return row.frame_count == 0; });
 }
 
-model::Profile checked(model::Profile profile, const Input& input) {
-  model::validate(profile);
+model::Profile with_origin(model::Profile profile, const Input& input) {
   for (model::Run& run : profile.runs) run.input = input.path;
   model::keep_arguments(profile, input.arguments);
   return profile;
+}
+
+model::Profile checked(model::Profile profile, const Input& input) {
+  model::validate(profile);
+  return with_origin(std::move(profile), input);
 }
 
 struct OpenInput {
@@ -42,11 +46,15 @@ struct OpenInput {
 OpenInput open_input(const Input& input) {
   if (input.piped || !is_recording(input.path)) return {checked(read_input(input), input)};
   store::OpenRecording recording = store::open_recording(input.path);
-  return {checked(std::move(recording.profile), input), std::move(recording.samples)};
+  return {with_origin(std::move(recording.profile), input), std::move(recording.samples)};
 }
 
 // A small file is read whole, so that this too is done ahead.
-OpenInput read_small_input(const Input& input) { return {checked(read_input(input), input)}; }
+OpenInput read_small_input(const Input& input) {
+  OpenInput open = open_input(input);
+  if (open.unread_samples) open.unread_samples->read_part(open.profile, SIZE_MAX);
+  return {std::move(open.profile)};
+}
 
 // Small files are read ahead on other cores. A large one uses all cores by itself, and several of
 // them at once would take much memory.

@@ -66,7 +66,7 @@ bool holds_all(const Table<Row>& table, const std::vector<Id<Row>>& ids, bool or
   return ids.empty() || highest < table.size() + shift;
 }
 
-void validate_samples(const Profile& profile, const SampleTable& table) {
+void validate_table(const Profile& profile, const SampleTable& table) {
   for_each_column([&](auto column, auto /*member*/) {
     require((table.*column).size() == table.size(), "sample columns differ in length");
   });
@@ -112,7 +112,11 @@ void validate(const Profile& profile) {
   }
   validate_code(profile);
   validate_trace(profile);
-  for (const SampleTable& table : profile.samples) validate_samples(profile, table);
+  validate_samples(profile);
+}
+
+void validate_samples(const Profile& profile) {
+  for (const SampleTable& table : profile.samples) validate_table(profile, table);
 }
 
 }  // namespace sonde::model

@@ -49,5 +49,7 @@ struct Profile {
 // Throws an Error unless every id names a row, callers precede callees and columns are equal in
 // length. Code that is handed a validated profile need check none of these.
 void validate(const Profile& profile);
+// For a valid profile that has gained samples.
+void validate_samples(const Profile& profile);
 
 }  // namespace sonde::model

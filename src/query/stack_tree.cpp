@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
+#include <utility>
 
 #include "base/parallel.h"
 #include "query/tree_order.h"
@@ -15,6 +17,42 @@ using StackSums = Table<std::int64_t, model::StackId>;
 std::size_t part_count(std::size_t samples, std::size_t stacks) {
   constexpr std::size_t kSamplesWorthAThread = 100'000;
   return std::clamp<std::size_t>(samples / (kSamplesWorthAThread + 4 * stacks), 1, core_count());
+}
+
+// Callers precede their callees, so one pass sums the subtrees and another places them. That is
+// twice as fast as a StackTreeBuilder, whose loops the processor cannot foresee.
+StackTree tree_of(const model::Profile& profile, const StackSums& self) {
+  struct Subtree {
+    std::int64_t total = 0;
+    std::uint32_t size = 0;   // once it is placed, the position of its next child
+    std::uint32_t depth = 0;  // of its children
+  };
+  // The first holds the roots.
+  std::vector<Subtree> subtrees(1 + profile.stacks.size());
+  const auto of_caller = [&](model::StackId stack) -> Subtree& {
+    const model::StackId caller = profile.stacks[stack].caller;
+    return subtrees[caller ? 1 + caller.index() : 0];
+  };
+  for (std::size_t index = profile.stacks.size(); index-- > 0;) {
+    const model::StackId stack(index);
+    Subtree& own = subtrees[1 + index];
+    own.total += self[stack];
+    own.size += own.size != 0 || self[stack] != 0;
+    of_caller(stack).total += own.total;
+    of_caller(stack).size += own.size;
+  }
+
+  StackTree tree = {.nodes = std::vector<StackTree::Node>(std::exchange(subtrees[0].size, 0)),
+                    .total = subtrees[0].total};
+  for (const model::StackId stack : profile.stacks.ids()) {
+    Subtree& own = subtrees[1 + stack.index()];
+    if (own.size == 0) continue;
+    Subtree& caller = of_caller(stack);
+    const std::uint32_t position = std::exchange(caller.size, caller.size + own.size);
+    tree.nodes[position] = {profile.stacks[stack].location, caller.depth, {self[stack], own.total}};
+    own = {.size = position + 1, .depth = caller.depth + 1};
+  }
+  return tree;
 }
 
 }  // namespace
@@ -36,13 +74,10 @@ StackTree stack_tree(const model::Profile& profile, std::string_view metric) {
     parts[part] = std::move(sums);
   });
 
-  StackTreeBuilder builder(profile);
-  for (const model::StackId stack : profile.stacks.ids()) {
-    std::int64_t sum = 0;
-    for (const StackSums& sums : parts) sum += sums[stack];
-    if (sum != 0) builder.add(stack, sum);
+  for (const StackSums& sums : parts | std::views::drop(1)) {
+    for (const model::StackId stack : profile.stacks.ids()) parts.front()[stack] += sums[stack];
   }
-  return builder.take();
+  return tree_of(profile, parts.front());
 }
 
 StackTreeBuilder::StackTreeBuilder(const model::Profile& profile)

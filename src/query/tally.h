@@ -16,22 +16,22 @@ namespace sonde::query {
 // The last one gets the self value. `caller` is the calling location, or none at a root.
 template <typename Key, typename Hash = std::hash<Key>, typename KeysOf>
 std::vector<std::pair<Key, Cost>> tally(const StackTree& tree, KeysOf keys_of) {
-  struct Step {
-    model::LocationId location;
-    std::size_t keys_before;
+  // The node at which a key last counted. The key is on the stack while that node is.
+  struct Counted {
+    std::uint32_t depth = UINT32_MAX;
+    std::uint32_t node = 0;
   };
   std::vector<std::pair<Key, Cost>> costs;
   HashIndex<Id<Cost>> rows_by_hash;
   // For keys that are low ids. It has no more rows than the tree, of which there may be thousands.
   std::vector<Id<Cost>> rows_by_id(tree.nodes.size());
-  std::vector<std::uint32_t> times_on_stack;  // for each row
-  std::vector<std::size_t> rows_on_stack;
-  std::vector<Step> path;
+  std::vector<Counted> counted;     // for each row
+  std::vector<std::uint32_t> path;  // the latest node at each depth
 
   const auto row_of = [&](const Key& key) {
     const auto add_row = [&] {
       costs.emplace_back(key, Cost());
-      times_on_stack.push_back(0);
+      counted.emplace_back();
       return Id<Cost>(costs.size() - 1);
     };
     if constexpr (requires { key.index(); }) {
@@ -44,22 +44,21 @@ std::vector<std::pair<Key, Cost>> tally(const StackTree& tree, KeysOf keys_of) {
     return rows_by_hash.find_or_add(mix_hash(Hash()(key), 0), is_of_key, add_row);
   };
 
-  for (const StackTree::Node& node : tree.nodes) {
-    for (; path.size() > node.depth; path.pop_back()) {
-      for (; rows_on_stack.size() > path.back().keys_before; rows_on_stack.pop_back()) {
-        --times_on_stack[rows_on_stack.back()];
-      }
-    }
-    const model::LocationId caller = path.empty() ? model::LocationId() : path.back().location;
-    path.push_back({node.location, rows_on_stack.size()});
+  for (std::uint32_t index = 0; index < tree.nodes.size(); ++index) {
+    const StackTree::Node& node = tree.nodes[index];
+    if (node.depth == path.size()) path.emplace_back();
+    path[node.depth] = index;
+    const model::LocationId caller =
+        node.depth == 0 ? model::LocationId() : tree.nodes[path[node.depth - 1]].location;
+    Id<Cost> innermost;
     keys_of(node.location, caller, [&](const Key& key) {
-      const std::size_t row = row_of(key).index();
-      if (times_on_stack[row]++ == 0) costs[row].second.total += node.cost.total;
-      rows_on_stack.push_back(row);
+      innermost = row_of(key);
+      Counted& last = counted[innermost.index()];
+      if (last.depth <= node.depth && path[last.depth] == last.node) return;
+      last = {node.depth, index};
+      costs[innermost.index()].second.total += node.cost.total;
     });
-    if (rows_on_stack.size() > path.back().keys_before) {
-      costs[rows_on_stack.back()].second.self += node.cost.self;
-    }
+    if (innermost) costs[innermost.index()].second.self += node.cost.self;
   }
   return costs;
 }

@@ -39,7 +39,7 @@ void SampleReader::read_part(model::Profile& profile, std::size_t rows) {
   }
   naming_file_in_errors(file_.path(), [&] {
     decode(profile, first, next_);
-    model::validate(profile);
+    model::validate_samples(profile);
   });
   for (model::SampleTable& table : profile.samples) model::apply_corrections(table);
   if (ends_early_) extend_runs_to_last_sample(profile);
