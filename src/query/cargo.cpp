@@ -28,4 +28,10 @@ Crates fetched_crates(const std::string& program) try {
   return {};
 }
 
+const char* debug_option_for(const std::string& program) {
+  const bool is_release = program.find("/target/") != std::string::npos &&
+                          program.find("/release/") != std::string::npos;
+  return is_release ? "CARGO_PROFILE_RELEASE_DEBUG=true" : "-g";
+}
+
 }  // namespace sonde::query

@@ -11,4 +11,7 @@ using Crates = std::set<std::string, std::less<>>;
 // project's Cargo.lock. Empty if there is none.
 Crates fetched_crates(const std::string& program);
 
+// What gives this program debug data, to follow "Build it with".
+const char* debug_option_for(const std::string& program);
+
 }  // namespace sonde::query

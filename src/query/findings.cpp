@@ -9,9 +9,11 @@
 
 #include "base/durations.h"
 #include "query/amount.h"
+#include "query/cargo.h"
 #include "query/library_code.h"
 #include "query/metrics.h"
 #include "query/names.h"
+#include "query/own_code.h"
 
 namespace sonde::query {
 namespace {
@@ -110,6 +112,41 @@ std::optional<Finding> find_unoptimized_code(const model::Profile& profile, cons
                              is_debug_build[module.index()] ? "--release" : "-O2")};
 }
 
+// As with the closure of a Rust thread, or the lambda of a std::thread.
+std::optional<Finding> find_hidden_own_code(const model::Profile& profile, const StackTree& cpu) {
+  constexpr double kLeastPercent = 20;
+  const std::vector<bool> is_built = built_modules(profile);
+  const FunctionSet own = own_functions(profile, {});
+  struct Path {
+    bool has_own_code = false;
+    model::ModuleId undescribed;  // a built one, in which it has a frame without debug data
+  };
+  std::vector<Path> paths;  // at each depth of the current stack
+  Table<std::int64_t, model::ModuleId> by_module(profile.modules.size());
+  for (const StackTree::Node& node : cpu.nodes) {
+    paths.resize(node.depth);
+    Path path = paths.empty() ? Path() : paths.back();
+    for (const model::Frame& frame : profile.frames_of(node.location)) {
+      const model::Function& function = profile.functions[frame.function];
+      path.has_own_code |= own.holds(frame.function);
+      if (is_built[function.module.index()] && !function.file && !frame.file &&
+          function.name.find("::") != std::string::npos) {
+        path.undescribed = function.module;
+      }
+    }
+    paths.push_back(path);
+    if (path.undescribed && !path.has_own_code) by_module[path.undescribed] += node.cost.self;
+  }
+  const auto worst = std::ranges::max_element(by_module);
+  if (worst == by_module.end() || percent(*worst, cpu.total) < kLeastPercent) return std::nullopt;
+  const model::Module& module = profile.modules[model::ModuleId(worst - by_module.begin())];
+  return Finding{
+      "no-debug-data",
+      fmt::format("{:.0f}% of the CPU time is under library functions in {}, which hide "
+                  "any of yours that are inlined there. Build it with {} to see those.",
+                  percent(*worst, cpu.total), module.name(), debug_option_for(module.path))};
+}
+
 std::optional<Finding> find_system_time(const model::Profile& profile, const StackTree& cpu) {
   constexpr double kLeastPercent = 33;
   const double share = percent(total_of(profile, "system"), cpu.total);
@@ -175,6 +212,7 @@ std::vector<Finding> find_what_stands_out(const model::Profile& profile, const S
   };
   if (cpu.total >= kLeastCpuToJudgeNs) {
     add(find_unoptimized_code(profile, cpu));
+    add(find_hidden_own_code(profile, cpu));
     for (const Overhead& overhead : kOverheads) add(find_overhead(overhead, profile, cpu));
     add(find_system_time(profile, cpu));
   }

@@ -122,28 +122,6 @@ class SourceJudge {
   Table<model::SourceFileId, FunctionId> files_of_lines_;
 };
 
-// For each module, whether the user has built it rather than installed it.
-std::vector<bool> built_modules(const model::Profile& profile) {
-  // An interpreter has its libraries beside it, wherever it is installed.
-  std::vector<std::string> toolchains;
-  for (const Module& module : profile.modules) {
-    const std::size_t bin = module.path.rfind("/bin/");
-    if (is_interpreter(module) && bin != module.path.npos) {
-      toolchains.push_back(module.path.substr(0, bin) + "/lib/");
-    }
-  }
-  std::vector<bool> built;
-  for (const Module& module : profile.modules) {
-    const std::string path = normal_path(module.path);
-    built.push_back(module.kind == model::ModuleKind::kFile && !is_system_path(path) &&
-                    !is_package_path(path) && !is_runtime_library(module) &&
-                    !is_interpreter(module) &&
-                    std::ranges::none_of(
-                        toolchains, [&](const auto& folder) { return path.starts_with(folder); }));
-  }
-  return built;
-}
-
 FunctionSet guess_own_functions(const model::Profile& profile) {
   SourceJudge sources(profile);
   FunctionSet own(profile);
@@ -226,6 +204,27 @@ FunctionSet functions_in_folders(const model::Profile& profile, const NamedFolde
 }
 
 }  // namespace
+
+std::vector<bool> built_modules(const model::Profile& profile) {
+  // An interpreter has its libraries beside it, wherever it is installed.
+  std::vector<std::string> toolchains;
+  for (const Module& module : profile.modules) {
+    const std::size_t bin = module.path.rfind("/bin/");
+    if (is_interpreter(module) && bin != module.path.npos) {
+      toolchains.push_back(module.path.substr(0, bin) + "/lib/");
+    }
+  }
+  std::vector<bool> built;
+  for (const Module& module : profile.modules) {
+    const std::string path = normal_path(module.path);
+    built.push_back(module.kind == model::ModuleKind::kFile && !is_system_path(path) &&
+                    !is_package_path(path) && !is_runtime_library(module) &&
+                    !is_interpreter(module) &&
+                    std::ranges::none_of(
+                        toolchains, [&](const auto& folder) { return path.starts_with(folder); }));
+  }
+  return built;
+}
 
 FunctionSet own_functions(const model::Profile& profile, const std::vector<std::string>& folders) {
   return folders.empty() ? guess_own_functions(profile)

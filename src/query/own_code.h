@@ -13,6 +13,9 @@ namespace sonde::query {
 // sources and binaries lie; docs/filters.md has the rules.
 FunctionSet own_functions(const model::Profile& profile, const std::vector<std::string>& folders);
 
+// For each module, whether the user has built it rather than installed it.
+std::vector<bool> built_modules(const model::Profile& profile);
+
 // For a summary, which must show something: all code, if none is the user's.
 FunctionSet or_all_code(const model::Profile& profile, FunctionSet own);
 

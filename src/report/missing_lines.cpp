@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "query/cargo.h"
 #include "query/library_code.h"
 #include "query/own_code.h"
 #include "symbolize/module_cache.h"
@@ -65,6 +66,8 @@ std::optional<std::string> explain_missing_lines(const model::Profile& profile,
         "Install the debug package of {} and record again, or give --debuginfod or --symbol-path.",
         module.path);
   }
+  if (const std::string_view option = query::debug_option_for(module.path); option != "-g")
+    return fmt::format("Build it with {} and record again.", option);
   return std::nullopt;
 }
 

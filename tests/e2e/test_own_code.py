@@ -122,6 +122,22 @@ def test_a_cargo_release_build_has_only_its_lock_file_to_go_by(sonde):
     assert rows(sonde, "--mine", path)[0]["function"] == "app::work"
 
 
+@pytest.mark.parametrize("has_debug_data", [False, True])
+def test_a_closure_that_is_inlined_into_a_library_needs_debug_data(sonde, has_debug_data):
+    (sonde.folder / "src").mkdir()
+    (sonde.folder / "Cargo.toml").write_text('[package]\nname = "app"\nversion = "1.0.0"\n')
+    (sonde.folder / "src/main.rs").write_text("""fn main() {
+        let mut x = std::env::args().count() as u64;
+        let mix = move || { for i in 0..200_000_000 { x = (x ^ x >> 7).wrapping_mul(31) + i; } x };
+        println!("{}", std::thread::spawn(mix).join().unwrap()); }""")
+    remedy = "CARGO_PROFILE_RELEASE_DEBUG=true"
+    run("env", *[remedy] * has_debug_data, "cargo", "build", "--offline", "--release",
+        cwd=sonde.folder)
+    path, done = sonde.record(sonde.folder / "target/release/app")
+    assert (remedy not in done.stderr) == has_debug_data
+    assert rows(sonde, "--mine", path)[0]["function"].startswith("app::main") == has_debug_data
+
+
 def test_the_summary_fits_a_screen_and_agrees_with_mine(sonde):
     screen = on_terminal(sonde, "report", "--view", "summary", shop(""), NO_COLOR="1")
     assert len(screen.splitlines()) <= 24
