@@ -245,9 +245,10 @@ void ProfileFilter::keep_own_code(model::Profile& profile) {
          !own_functions(profile, {folder}).empty(),
          ". 'sonde report --format csv' gives each function's file");
   }
+  const FunctionSet markers = markers_to_keep(profile);
   FunctionSet hidden(profile);
   for (const model::FunctionId id : profile.functions.ids()) {
-    if (!own.holds(id) && !is_marker(profile, id)) hidden.add(id);
+    if (!own.holds(id) && !markers.holds(id)) hidden.add(id);
   }
   fold_into_callers(profile, hidden, /*inlined_too=*/false, other_code);
 }

@@ -161,6 +161,13 @@ std::optional<Finding> find_system_time(const model::Profile& profile, const Sta
                              has_stacks ? " --metric system shows for whom." : "")};
 }
 
+const char* way_to_see_waits(const model::Profile& profile, model::ProcessId process) {
+  if (!profile.tables_of("wall").empty()) return "--metric wall shows where.";
+  return profile.processes[process].engine == model::Engine::kKernel
+             ? "--wall shows where, but only if sonde starts it and it is linked dynamically."
+             : "Record with --wall to see where.";
+}
+
 // Only the busiest process counts, since a shell or make waits by design.
 std::optional<Finding> find_waiting_threads(const model::Profile& profile) {
   constexpr std::int64_t kShortestLifeNs = 200 * kMillisecond;
@@ -192,14 +199,15 @@ std::optional<Finding> find_waiting_threads(const model::Profile& profile) {
   // So do a runtime's own threads, which then do little of the work.
   const bool may_be_helpers = std::ranges::any_of(profile.modules, is_interpreter) &&
                               2 * cpu_of_waiting_ns < by_process[busiest];
-  if (2 * waiting <= threads || may_be_helpers) return std::nullopt;
+  // A goroutine that waits has no thread, so idle threads say nothing.
+  const bool is_go =
+      std::ranges::count(profile.functions, "runtime.goexit", &model::Function::name) > 0;
+  if (2 * waiting <= threads || may_be_helpers || is_go) return std::nullopt;
   const std::string& name = profile.processes[busiest].name;
   const std::string who =
       threads == 1 ? name + " mostly waits"
                    : fmt::format("{} of the {} threads of {} mostly wait", waiting, threads, name);
-  const char* advice = profile.tables_of("wall").empty() ? "Record with --wall to see where."
-                                                         : "--metric wall shows where.";
-  return Finding{"waiting", fmt::format("{}. {}", who, advice)};
+  return Finding{"waiting", fmt::format("{}. {}", who, way_to_see_waits(profile, busiest))};
 }
 
 }  // namespace

@@ -95,6 +95,7 @@ void add_details(HotFunction& hot, const HotSums& sums, const model::Profile& pr
 
 HotSpots find_hot_spots(const model::Profile& profile, const StackTree& tree,
                         const FunctionSet& own, std::size_t most) {
+  const FunctionSet markers = markers_to_keep(profile);
   OwnPaths paths;
   std::map<FunctionId, HotSums> sums_by_function;
   std::vector<OwnEnd> ends;  // at each depth of the current stack
@@ -105,7 +106,7 @@ HotSpots find_hot_spots(const model::Profile& profile, const StackTree& tree,
     for (const model::Frame& frame : std::views::reverse(frames)) {
       if (own.holds(frame.function)) {
         end = {.frame = frame, .path = paths.callee(end.path, frame.function)};
-      } else if (is_marker(profile, frame.function)) {
+      } else if (markers.holds(frame.function)) {
         end = {.frame = frame, .path = end.path};
       } else if (!end.library_call) {
         end.library_call = frame.function;

@@ -231,6 +231,25 @@ FunctionSet own_functions(const model::Profile& profile, const std::vector<std::
                          : functions_in_folders(profile, NamedFolders(folders));
 }
 
+FunctionSet markers_to_keep(const model::Profile& profile) {
+  FunctionSet kept(profile);
+  std::vector<bool> is_go(profile.modules.size());
+  for (const FunctionId id : profile.functions.ids()) {
+    const Function& function = profile.functions[id];
+    if (is_marker(profile, id) && function.name != "[omitted frames]") kept.add(id);
+    if (function.name == "runtime.goexit") is_go[function.module.index()] = true;
+  }
+  for (const model::Stack& stack : profile.stacks) {
+    if (!stack.caller) continue;
+    const model::Stack& caller = profile.stacks[stack.caller];
+    if (profile.is_marker(caller.location, model::Marker::kOmittedFrames) &&
+        !is_go[profile.locations[stack.location].module.index()]) {
+      kept.add(profile.frames_of(caller.location).front().function);
+    }
+  }
+  return kept;
+}
+
 FunctionSet or_all_code(const model::Profile& profile, FunctionSet own) {
   if (!own.empty()) return own;
   for (const FunctionId id : profile.functions.ids()) {

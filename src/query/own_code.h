@@ -25,6 +25,10 @@ inline bool is_marker(const model::Profile& profile, model::FunctionId function)
   return profile.modules[profile.functions[function].module].kind == model::ModuleKind::kMarkers;
 }
 
+// The markers that may stand for the user's code, or for none at all. Go up to 1.20 omits a frame
+// of its own runtime, which is no such thing.
+FunctionSet markers_to_keep(const model::Profile& profile);
+
 // Stands for the stacks that hold none of the user's code.
 inline constexpr const char* kOtherCode = "[other code]";
 

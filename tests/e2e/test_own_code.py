@@ -79,7 +79,8 @@ def test_the_launcher_of_an_installed_script_is_not_the_users(sonde):
     assert "env" not in {row["module"] for row in rows(sonde, "--mine", path)}
 
 
-def test_the_wrappers_of_gos_library_are_not_the_users(sonde):
+@pytest.mark.parametrize("flags", [[], ["-ldflags=-s -w"], ["-ldflags=-s -w", "-trimpath"]])
+def test_gos_library_and_its_wrappers_are_not_the_users(sonde, flags):
     (sonde.folder / "app.go").write_text("""package main
 import ("sort"; "time")
 func main() {
@@ -92,9 +93,25 @@ func main() {
     })
     <-done
 }""")
-    run("go", "build", "app.go", cwd=sonde.folder)
+    run("go", "build", *flags, "app.go", cwd=sonde.folder)
     path, _ = sonde.record(sonde.folder / "app")
     assert all(name.startswith("main.") for name in own_functions(sonde, "--mine", path))
+
+
+def test_gos_work_on_the_system_stack_counts_for_the_function_that_caused_it(sonde):
+    (sonde.folder / "app.go").write_text("""package main
+import "time"
+var kept []byte
+func main() {
+    for i := 0; i < 10000; i++ { kept = make([]byte, 100000) }
+    time.Sleep(time.Second)
+}""")
+    run("go", "build", "app.go", cwd=sonde.folder)
+    path, done = sonde.record(sonde.folder / "app")
+    assert "runtime.systemstack" in by_function(sonde, "--with", "main.main", path)
+    assert set(by_function(sonde, "--mine", "--with", "main.main", path)) == {"main.main"}
+    # That option cannot apply to Go.
+    assert "--wall" not in done.stderr
 
 
 def test_the_suggested_commands_keep_the_filters(sonde):

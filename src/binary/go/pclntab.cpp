@@ -2,6 +2,8 @@
 
 #include <llvm/Support/DataExtractor.h>
 
+#include <unordered_map>
+
 #include "binary/string_at.h"
 
 namespace sonde::binary {
@@ -67,7 +69,7 @@ class GoLines : public DebugInfo {
   std::vector<DebugFrame> frames_at(std::uint64_t address) override {
     const std::vector<LineRange> lines = lines_in({address, 1});
     if (lines.empty()) return {};
-    return {{nullptr, lines[0].file, lines[0].line}};
+    return {{describe(*range_at(functions_, address)), lines[0].file, lines[0].line}};
   }
 
   std::vector<LineRange> lines_in(const AddressRange& range) override {
@@ -84,6 +86,18 @@ class GoLines : public DebugInfo {
   }
 
  private:
+  // Other lines may be those of an inlined function.
+  const DebugFunction* describe(const GoFunction& function) {
+    const auto [known, is_new] = described_.try_emplace(function.address);
+    if (!is_new) return &known->second;
+    known->second.language = Language::kGo;
+    if (const std::vector<LineRange> entry = lines_in({function.address, 1}); !entry.empty()) {
+      known->second.file = entry[0].file;
+      known->second.line = entry[0].line;
+    }
+    return &known->second;
+  }
+
   const SourceFile* file_of(const GoFunction& function, std::uint32_t index) {
     const std::uint64_t row = field_of(table_, function, kUnit) + index;
     const std::uint64_t name = table_.target.read(table_.unit_files, row * kField, kField);
@@ -92,6 +106,7 @@ class GoLines : public DebugInfo {
 
   GoTable table_;
   std::vector<GoFunction> functions_;
+  std::unordered_map<std::uint64_t, DebugFunction> described_;
 };
 
 }  // namespace
