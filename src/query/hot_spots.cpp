@@ -64,6 +64,12 @@ struct HotSums {
   std::map<std::pair<model::SourceFileId, std::uint32_t>, std::int64_t> by_line;
 };
 
+// The function that a Python decorator makes says less than the one that it stands for.
+bool wraps(const model::Profile& profile, FunctionId caller, FunctionId callee) {
+  return profile.functions[callee].language == model::Language::kPython &&
+         profile.functions[caller].name.find(".<locals>.") != std::string::npos;
+}
+
 template <typename Item>
 void keep_largest(std::vector<Item>& items, std::size_t most) {
   std::ranges::stable_sort(items, std::greater(), &Item::value);
@@ -108,7 +114,7 @@ HotSpots find_hot_spots(const model::Profile& profile, const StackTree& tree,
         end = {.frame = frame, .path = paths.callee(end.path, frame.function)};
       } else if (markers.holds(frame.function)) {
         end = {.frame = frame, .path = end.path};
-      } else if (!end.library_call) {
+      } else if (!end.library_call || wraps(profile, end.library_call, frame.function)) {
         end.library_call = frame.function;
       }
     }

@@ -114,6 +114,21 @@ func main() {
     assert "--wall" not in done.stderr
 
 
+def test_a_decorated_function_of_a_library_has_its_own_name_in_the_summary(sonde):
+    (sonde.folder / "site-packages").mkdir()
+    (sonde.folder / "site-packages/solver.py").write_text("""
+def checked(function):
+    def wrapper(count): return function(count)
+    return wrapper
+@checked
+def solve(count): return sum(i * i for i in range(count))
+""")
+    (sonde.folder / "app.py").write_text("import solver\nsolver.solve(3_000_000)\n")
+    path, _ = sonde.record("env", "PYTHONPATH=site-packages", "/usr/bin/python3", "app.py")
+    summary = rows(sonde, "--view", "summary", path)
+    assert next(row for row in summary if row["part"] == "library-call")["name"] == "solve"
+
+
 def test_the_suggested_commands_keep_the_filters(sonde):
     summary = rows(sonde, "--view", "summary", "--with", "std::sort", shop(""))
     assert ["--with std::sort" in row["text"] for row in summary if row["part"] == "command"] == \
