@@ -39,6 +39,17 @@ def test_path_goes_through_whoever_ended_each_wait(sonde, way):
     assert report["audit"]["unknown_wakers_percent"] < 1
 
 
+def test_the_sleep_of_a_thread_that_only_gets_in_the_way_is_not_on_the_path(sonde):
+    path, done = sonde.record(program("tracing/housekeeper.c"), flags=["--wall"])
+    critical = sonde.folded("--metric", "critical", path)
+    assert critical.total == duration_ns(sonde, path)
+    assert critical.value("usleep") == within_three_points(0, critical.total)
+    waited_ns = int(done.stdout)
+    assert critical.value("work") == within_three_points(critical.total - waited_ns, critical.total)
+    # On a busy machine, part of that wait is for a CPU.
+    assert 30e6 < critical.value("tidy") < waited_ns + 0.03 * critical.total
+
+
 def times_by_step(sonde, path):
     rows = sonde.json("--view", "processes", "--metric", "critical", path)["rows"]
     return {row["command"].split()[1]: row["value"] for row in rows if row["process"] == "step"}

@@ -79,7 +79,8 @@ void CriticalPath::note_sample(const TracedEvent& event) {
 void CriticalPath::note_wake(WakeKey key, const TracedEvent& event) {
   Runner& runner = runner_of(event.thread, event.time_ns);
   run_until(runner, event.time_ns);
-  wakes_[key] = runner;
+  Runner& wake = wakes_[key] = runner;
+  wake.stops_others = intake_.tasks()[event.thread].name == "VM Thread";  // a JVM's safepoints
 }
 
 void CriticalPath::note_end_of_command(const TracedEvent& event) {
@@ -108,6 +109,7 @@ void CriticalPath::wait_until_end(Runner& runner, const model::Sample& wait,
                                                           std::max<std::int64_t>(wait.value, 0));
   path.until_ns += waited_ns;
   path.carried_waiting_ns += waited_ns;
+  path.waited_ns += waited_ns;
   if (path.carried_waiting_ns > 0 &&
       waited_ns > static_cast<std::int64_t>(random_() % kMillisecond))
     pay(path, path.carried_waiting_ns, {wait.stack ? wait : *runner.open_wait, has_unknown_waker});
@@ -120,8 +122,30 @@ void CriticalPath::end_wait(const model::Sample& wait, bool has_unknown_waker) {
   runner.open_wait.reset();
 }
 
-void CriticalPath::end_wait_by(WakeKey key, const model::Sample& wait) {
-  runner_of(wait.thread, wait.time_ns).path = wakes_.at(key).path;
+// Takes from the waker's path only the time that `path` has waited for.
+void CriticalPath::add_delay(Path& path, const Path& waker) {
+  std::int64_t delay_ns = waker.until_ns - path.until_ns;
+  if (delay_ns <= 0) return;
+  for (const PathStep& step : waker.history.last_steps(delay_ns - waker.carried_running_ns)) {
+    path.history.add(step);
+    delay_ns -= step.sample.value;
+  }
+  path.carried_running_ns += delay_ns;
+  path.until_ns = waker.until_ns;
+}
+
+// A thread that wakes from a long sleep and briefly takes a lock delays the others by no more than
+// they wait for it. Its sleep has delayed nobody.
+void CriticalPath::end_wait_by(WakeKey key, const model::Sample& wait, bool is_lock) {
+  Path& path = runner_of(wait.thread, wait.time_ns).path;
+  const Runner& waker = wakes_.at(key);
+  const bool has_slept_before =
+      waker.path.waited_ns - path.waited_ns > waker.path.until_ns - path.until_ns;
+  if ((is_lock || waker.stops_others) && has_slept_before) {
+    add_delay(path, waker.path);
+  } else {
+    path = waker.path;
+  }
   end_wait(wait, false);
 }
 

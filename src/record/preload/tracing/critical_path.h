@@ -34,7 +34,8 @@ class CriticalPath : ingest::TaskListener {
   // `wait` has the time of its end, and as its value how long the thread did not run.
   void end_wait(const model::Sample& wait, bool has_unknown_waker);
   // The same for one that was ended by a wake. It may also follow end_wait(), and correct that.
-  void end_wait_by(WakeKey key, const model::Sample& wait);
+  // The waker of a lock gives no work, but only stands in the way.
+  void end_wait_by(WakeKey key, const model::Sample& wait, bool is_lock = false);
 
   void tidy(std::int64_t time_ns);
   // Writes the path up to this time, and starts afresh there.
@@ -47,18 +48,21 @@ class CriticalPath : ingest::TaskListener {
     std::int64_t until_ns = 0;
     std::int64_t carried_running_ns = 0;
     std::int64_t carried_waiting_ns = 0;
+    std::int64_t waited_ns = 0;  // in all
   };
 
   struct Runner {
     Path path;
     model::ThreadId thread;
     std::optional<model::Sample> open_wait;
+    bool stops_others = false;  // of a wake: whatever the wait, the thread only stood in its way
   };
 
   Runner& runner_of(model::ThreadId thread, std::int64_t time_ns);
   void forget_thread(model::ThreadId thread) override;
   PathStep marker_step(model::Marker marker, model::ThreadId thread);
   static void pay(Path& path, std::int64_t& carried_ns, PathStep step);
+  static void add_delay(Path& path, const Path& waker);
   void run_until(Runner& runner, std::int64_t time_ns);
   void wait_until_end(Runner& runner, const model::Sample& wait, bool has_unknown_waker);
   void write_step(const PathStep& step, std::int64_t longest_row_ns);

@@ -1,5 +1,6 @@
 #include "record/preload/tracing/path_history.h"
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
@@ -78,6 +79,22 @@ std::vector<PathStep> PathHistory::steps() const {
   for (const Part* part : parts | std::views::reverse)
     all.insert(all.end(), part->steps.begin(), part->steps.end());
   return all;
+}
+
+std::vector<PathStep> PathHistory::last_steps(std::int64_t duration_ns) const {
+  std::vector<PathStep> last;
+  for (const Part* part = last_.get(); part && duration_ns > 0; part = part->before.get()) {
+    for (PathStep step : part->steps | std::views::reverse) {
+      if (duration_ns <= 0) break;
+      const std::int64_t cut_ns = std::max<std::int64_t>(step.sample.value - duration_ns, 0);
+      step.sample.time_ns += cut_ns;
+      step.sample.value -= cut_ns;
+      duration_ns -= step.sample.value;
+      last.push_back(step);
+    }
+  }
+  std::ranges::reverse(last);
+  return last;
 }
 
 }  // namespace sonde::record

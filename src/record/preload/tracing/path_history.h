@@ -21,6 +21,8 @@ class PathHistory {
   // Joins the parts that nobody else shares, and sums up those that have grown long.
   void compact();
   std::vector<PathStep> steps() const;
+  // The steps of so much time at its end.
+  std::vector<PathStep> last_steps(std::int64_t duration_ns) const;
 
  private:
   struct Part {

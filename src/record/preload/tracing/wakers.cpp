@@ -9,6 +9,25 @@ WakeKey key_of(Deed deed, std::uint32_t pid = 0) {
   return mix_hash(static_cast<std::uint64_t>(deed), pid);
 }
 
+bool is_for_lock(const OpenCall& call) {
+  using enum wire::Activity;
+  switch (call.start.activity) {
+    case kMutex:
+    case kReadWriteLock:
+    case kGil:
+    case kJavaMonitor:
+    case kOpenMpCritical:
+      return true;
+    case kFutex:
+    case kSemaphore:
+      return (call.start.flags & wire::CallStart::kLooksLikeLock) != 0;
+    case kCondition:  // which Java's own locks wait on
+      return call.waiting == OpenCall::Waiting::kContention;
+    default:
+      return false;
+  }
+}
+
 // A reader waits for data, and a writer for room.
 WakeKey room_in(WakeKey channel) { return ~channel; }
 
@@ -92,7 +111,7 @@ void Wakers::end_call(const OpenCall& call, const wire::CallEnd& end, const Trac
   const bool has_slept = wait.value >= kShortestSleep;
 
   if (const WakeKey waker = has_slept ? find_waker(call, end, event.time_ns) : 0) {
-    path_.end_wait_by(waker, wait);
+    path_.end_wait_by(waker, wait, is_for_lock(call));
   } else {
     const bool needs_waker =
         activity < wire::Activity::kIo || activity == wire::Activity::kChild || call.channel;
