@@ -107,7 +107,7 @@ void add_names(const Page& page, Json& json) {
                 {"line", function.line},
                 {"inlined", inlined[id.index()]},
                 {"own", own.holds(id)},
-                {"standard", query::is_standard(profile, function)},
+                {"layer", static_cast<int>(query::layer_of(profile, function))},
                 {"marker", report::meaning_of_marker(profile, id)}};
   });
 }

@@ -6,6 +6,8 @@
 #include <array>
 #include <span>
 
+#include "base/text.h"
+
 namespace sonde::query {
 namespace {
 
@@ -89,6 +91,16 @@ bool is_package_path(const std::string& path) {
   constexpr std::array kTyped = {"<stdin*", "<string>", "<*python-input-*"};
   if (path.starts_with('<') && path.ends_with('>')) return !matches_any(kTyped, path);
   return matches_any(kPackagePaths, path.starts_with('/') ? path : '/' + path);
+}
+
+bool is_runtime_path(const std::string& path) {
+  constexpr std::array kPackages = {"*/site-packages/*", "*/dist-packages/*"};
+  constexpr std::array kRuntimes = {
+      "*/lib*/python[23].*", "<frozen *",    "*/libpython[23]*", "*/libjvm.so", "*/libjli.so",
+      "*/libjava.so",        "*/libnio.so",  "*/libnet.so",      "node:*",      "*/libnode.*",
+      "*/libuv.*",           "[[]JVM code]", "[[]V8 code]"};
+  return !matches_any(kPackages, path) &&
+         (matches_any(kRuntimes, path) || matches_any(kInterpreters, std::string(base_name(path))));
 }
 
 bool is_runtime_library(const model::Module& module) {

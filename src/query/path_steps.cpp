@@ -13,14 +13,13 @@ namespace {
 using StepPlace = decltype(CriticalStep::place);
 
 Table<StepPlace, model::StackId> places_of_stacks(const model::Profile& profile) {
-  std::vector<bool> is_standard_function;
-  for (const model::Function& function : profile.functions)
-    is_standard_function.push_back(is_standard(profile, function));
+  const std::vector<Layer> layers = layers_of_functions(profile);
   Table<StepPlace, model::StackId> places;
   for (const model::Stack& stack : profile.stacks) {
     StepPlace place = stack.caller ? places[stack.caller] : StepPlace();
     for (const model::Frame& frame : profile.frames_of(stack.location) | std::views::reverse) {
-      if (!place.first || !is_standard_function[frame.function.index()])
+      const Layer layer = layers[frame.function.index()];
+      if (!place.first || (layer != Layer::kNativeLibrary && layer <= layers[place.first.index()]))
         place = {frame.function, place.first};
     }
     places.add(place);

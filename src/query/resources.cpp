@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "query/library_code.h"
 #include "query/names.h"
@@ -23,46 +24,51 @@ bool is_part_of_wine(const model::Module& module) {
   return folder.ends_with("/x86_64-windows") || folder.ends_with("/x86_64-unix");
 }
 
-// None for a stack that never leaves the standard libraries.
-Table<model::FunctionId, model::StackId> own_callers(const model::Profile& profile) {
-  std::vector<bool> standard;
-  for (const model::Function& function : profile.functions)
-    standard.push_back(is_standard(profile, function));
-  Table<model::FunctionId, model::StackId> callers;
-  for (const model::Stack& stack : profile.stacks) {
-    const auto frames = profile.frames_of(stack.location);
-    const auto own = std::ranges::find_if(
-        frames, [&](const model::Frame& frame) { return !standard[frame.function.index()]; });
-    const model::FunctionId inherited = stack.caller ? callers[stack.caller] : model::FunctionId();
-    callers.add(own != frames.end() ? own->function : inherited);
-  }
-  return callers;
-}
-
-}  // namespace
-
 // The C++ library is known by its names too, since much of it is compiled into the program.
-bool is_standard(const model::Profile& profile, const model::Function& function) {
+bool is_of_native_library(const model::Profile& profile, const model::Function& function,
+                          std::string_view file) {
   constexpr std::array kLibraries = {
       "libc",    "libstdc++", "libc++",   "libstdc++-6",  "libwinpthread-1",
       "msvcrt",  "ucrtbase",  "msvcp140", "vcruntime140", "libpthread",
       "libgomp", "libomp",    "[vdso]"};
   constexpr std::array kPrefixes = {"std::", "__gnu_cxx::", "__gthread", "operator new",
                                     "__mingw_"};
-  const std::string library = module_stem(profile.modules[function.module]);
-  const std::string_view header =
-      function.file ? std::string_view(profile.files[function.file].path) : "";
-  return std::ranges::count(kLibraries, library) > 0 ||
-         is_part_of_wine(profile.modules[function.module]) || header.starts_with("/usr/include/") ||
-         is_rust_library(function, header) ||
+  const model::Module& module = profile.modules[function.module];
+  return std::ranges::count(kLibraries, module_stem(module)) > 0 || is_part_of_wine(module) ||
+         file.starts_with("/usr/include/") || is_rust_library(function, file) ||
          std::ranges::any_of(kPrefixes,
                              [&](const char* prefix) { return function.name.starts_with(prefix); });
 }
 
+}  // namespace
+
+Layer layer_of(const model::Profile& profile, const model::Function& function) {
+  const std::string_view file =
+      function.file ? std::string_view(profile.files[function.file].path) : "";
+  if (is_of_native_library(profile, function, file)) return Layer::kNativeLibrary;
+  const bool is_of_runtime = function.language == model::Language::kJava
+                                 ? has_library_name(function)
+                                 : is_runtime_path(profile.modules[function.module].path);
+  return is_of_runtime ? Layer::kRuntime : Layer::kProgram;
+}
+
+std::vector<Layer> layers_of_functions(const model::Profile& profile) {
+  std::vector<Layer> layers;
+  for (const model::Function& function : profile.functions)
+    layers.push_back(layer_of(profile, function));
+  return layers;
+}
+
 Table<model::FunctionId, model::StackId> callers_outside_libraries(const model::Profile& profile) {
-  Table<model::FunctionId, model::StackId> callers = own_callers(profile);
-  for (const model::StackId id : profile.stacks.ids()) {
-    if (!callers[id]) callers[id] = profile.frames_of(profile.stacks[id].location).front().function;
+  const std::vector<Layer> layers = layers_of_functions(profile);
+  Table<model::FunctionId, model::StackId> callers;
+  for (const model::Stack& stack : profile.stacks) {
+    model::FunctionId caller = stack.caller ? callers[stack.caller] : model::FunctionId();
+    for (const model::Frame& frame : profile.frames_of(stack.location) | std::views::reverse) {
+      if (!caller || layers[frame.function.index()] <= layers[caller.index()])
+        caller = frame.function;
+    }
+    callers.add(caller);
   }
   return callers;
 }

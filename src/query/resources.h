@@ -26,14 +26,19 @@ struct ResourceCosts {
   std::map<model::ResourceId, OfResource> by_resource;  // without the samples that have none
 };
 
-// Whether the function is of the C, C++ or Rust standard library.
-bool is_standard(const model::Profile& profile, const model::Function& function);
+// How far a function is from what a programmer can change.
+enum class Layer : std::uint8_t {
+  kProgram,
+  kRuntime,        // Python, the JDK or Node, with their standard libraries
+  kNativeLibrary,  // the standard library of C, C++ or Rust
+};
+Layer layer_of(const model::Profile& profile, const model::Function& function);
+std::vector<Layer> layers_of_functions(const model::Profile& profile);
 
-// For each stack, its innermost function outside those libraries, or else its leaf.
+// For each stack, the innermost function of the nearest layer that it has.
 Table<model::FunctionId, model::StackId> callers_outside_libraries(const model::Profile& profile);
 
-// A sample's caller is its innermost function outside those libraries, since that is the one that a
-// programmer can change.
+// A sample's caller is the one that callers_outside_libraries() gives.
 ResourceCosts resource_costs(const model::Profile& profile,
                              const std::vector<std::string>& metrics);
 

@@ -50,8 +50,12 @@ std::string folded_stack(const model::Profile& profile, model::StackId stack) {
 std::string describe_callers(const model::Profile& profile, model::StackId stack) {
   constexpr std::size_t kMostCallers = 12;
   std::vector<std::string> names;
-  for (const model::Function* function : functions_on(profile, stack)) {
-    if (query::is_standard(profile, *function)) continue;
+  const auto functions = functions_on(profile, stack);
+  query::Layer nearest = query::Layer::kRuntime;
+  for (const model::Function* function : functions)
+    nearest = std::min(nearest, query::layer_of(profile, *function));
+  for (const model::Function* function : functions) {
+    if (query::layer_of(profile, *function) > nearest) continue;
     names.push_back(query::without_template_arguments(function->name));
     if (function->name == "main" || names.size() == kMostCallers) break;
   }

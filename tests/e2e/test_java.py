@@ -94,6 +94,13 @@ def test_the_hot_line_of_an_inlined_method_has_no_safepoint_bias(sonde):
     assert "demo.Scenes.refine" in own and not any(name.startswith("java.") for name in own)
 
 
+def test_sources_are_found_in_a_module_of_the_project(sonde):
+    (sonde.folder / "core/src/main/java").mkdir(parents=True)
+    (sonde.folder / "core/src/main/java/demo").symlink_to(SOURCES)
+    path, _ = sonde.record(*java("demo.Scenes", "native"))
+    assert ".deflate(" in sonde("report", "--view", "source", "--function", "squeeze", path).stdout
+
+
 def test_native_code_lies_below_its_java_callers(sonde):
     path, done = sonde.record(*java("demo.Scenes", "native"))
     order = "demo.Scenes.main;demo.Scenes.squeeze;java.util.zip.Deflater.deflate;deflate"
@@ -151,6 +158,8 @@ def test_monitors_and_locks_are_contention_and_a_latch_is_not(sonde):
     for name, seconds in figures(done).items():
         assert contention.value(f"demo.Scenes.{name}") / 1e9 == pytest.approx(seconds, rel=0.15)
     assert contention.value("demo.Scenes.idle") < 0.05e9
+    waiters = {row["function"] for row in report(sonde, path, "locks")["rows"]}
+    assert waiters >= {f"demo.Scenes.{name}" for name in figures(done)}
     assert sonde.folded("--metric", "wall", path).value("demo.Scenes.idle") > 0.4e9
 
 

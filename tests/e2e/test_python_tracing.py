@@ -79,3 +79,15 @@ def test_waiting_for_the_gil_is_contention(sonde, python):
     # While both threads live, one of them waits whenever the other runs.
     assert gil["spin"]["contention_ns"] / 1e9 > 1.5 * min(seconds.values())
     assert gil[None]["idle_ns"] == 0
+
+
+def test_tables_of_traced_calls_look_past_the_standard_library(sonde):
+    (sonde.folder / "app.py").write_text("""import json, pathlib
+def load(): return pathlib.Path("app.py").read_text()
+def encode(): return json.dumps(["word"] * 1_000_000)
+load(), encode()
+""")
+    path, _ = sonde.record("/usr/bin/python3", "app.py", flags=["--heap", "--io"])
+    assert "load" in {row["function"] for row in view(sonde, "io", path)}
+    functions = [row["name"] for row in view(sonde, "heap", path) if row["part"] == "function"]
+    assert functions[0] == "encode"

@@ -57,8 +57,8 @@ export interface FunctionInfo {
   inlined: boolean;
   /** Whether `--mine` takes it for the user's. */
   own: boolean;
-  /** Whether it is of the C, C++ or Rust library, which tables of traced calls look past. */
-  standard: boolean;
+  /** 0 in the program, 1 in a runtime such as Python, 2 in the library of C, C++ or Rust. */
+  layer: number;
   /** Says what a frame such as `[unplaced]` stands for. Empty for code. */
   marker: string;
 }

@@ -88,7 +88,7 @@ function withOwnCode(old: Recorded): Recorded {
     line: 0,
     inlined: false,
     own: false,
-    standard: false,
+    layer: 0,
     marker: "It stands for the stacks that hold none of your code.",
   };
   const frames = ownFrames(old, old.functions.length);

@@ -92,12 +92,13 @@ export function neighbours(
   return values;
 }
 
-/** For each stack, its innermost function outside the standard libraries, or else its innermost. */
+/** For each stack, the innermost function of the nearest layer that it has. */
 export function callersOfTracedCalls({ calls, functions }: Profile): Int32Array {
-  const outside = new Int32Array(calls.size);
+  const callers = new Int32Array(calls.size);
   for (let node = 0; node < calls.size; node++) {
-    const inherited = outside[calls.parent[node]] ?? NONE;
-    outside[node] = functions[calls.fn[node]].standard ? inherited : calls.fn[node];
+    const own = calls.fn[node];
+    const inherited = callers[calls.parent[node]] ?? own;
+    callers[node] = functions[own].layer <= functions[inherited].layer ? own : inherited;
   }
-  return calls.ofStack.map((node) => (outside[node] === NONE ? calls.fn[node] : outside[node]));
+  return calls.ofStack.map((node) => callers[node]);
 }
