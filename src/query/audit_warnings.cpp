@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 
 #include "base/durations.h"
 #include "base/text.h"
@@ -56,6 +57,17 @@ std::vector<model::Warning> describe_missed(const std::vector<model::MissedProce
   return warnings;
 }
 
+// The share of stacks that a warning blames on the size of a sample's copy.
+double outgrown_percent(const model::Warning& warning) {
+  namespace types = model::warnings;
+  const bool is_of_copy = types::kStacksOutgrewCopy.matches(warning) ||
+                          types::kStacksOutgrewLockedMemory.matches(warning) ||
+                          types::kPerfStacksOutgrewCopy.matches(warning);
+  return is_of_copy && !warning.arguments.empty()
+             ? std::strtod(warning.arguments.front().c_str(), nullptr)
+             : 0;
+}
+
 }  // namespace
 
 bool Audit::too_short_to_judge() const {
@@ -100,7 +112,10 @@ std::optional<model::Warning> Audit::cut_stacks() const {
   if (!stacks_matter_ || cut <= kToleratedCutPercent || cut_samples_ < kFewSamples)
     return std::nullopt;
   // Unwind tables would not help these.
-  if (std::ranges::any_of(stored_warnings_, model::warnings::kPerfChainsCut.matcher())) {
+  if (std::ranges::any_of(stored_warnings_, [&](const model::Warning& warning) {
+        return model::warnings::kPerfChainsCut.matches(warning) ||
+               2 * outgrown_percent(warning) > cut;
+      })) {
     return std::nullopt;
   }
   const auto worst = std::ranges::max_element(cut_ns_by_module_, {},

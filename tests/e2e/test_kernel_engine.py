@@ -120,6 +120,7 @@ def test_a_stack_larger_than_its_copy_is_cut_and_explained(sonde):
     path, _ = sonde.record(scenes(), "huge_frame", flags=KERNEL)
     assert sonde.folded(path).share("[cut stack];huge_frame;plain;burn") > 0.85
     assert "KiB that each sample copies" in warnings(sonde, path)
+    assert "unwind tables" not in warnings(sonde, path)
 
 
 def test_lost_samples_are_counted_and_their_time_is_kept(sonde):

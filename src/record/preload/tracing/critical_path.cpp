@@ -53,6 +53,7 @@ void CriticalPath::begin_thread(const TracedEvent& event, std::initializer_list<
   const auto origin =
       std::ranges::find_if(origins, [&](WakeKey key) { return wakes_.contains(key); });
   Runner& runner = runner_of(event.thread, event.time_ns);
+  runner.woken_ns = event.time_ns;
   last_active_ = event.thread;
   if (origin == origins.end()) return;
   Path& path = runner.path = wakes_[*origin].path;
@@ -134,17 +135,21 @@ void CriticalPath::add_delay(Path& path, const Path& waker) {
   path.until_ns = waker.until_ns;
 }
 
-// A thread that wakes from a long sleep and briefly takes a lock delays the others by no more than
-// they wait for it. Its sleep has delayed nobody.
+// Whoever holds a lock delays the others by no more than they wait for it. So what it did before
+// does not count if it mostly slept, or if the waiter has itself been busy for far longer.
 void CriticalPath::end_wait_by(WakeKey key, const model::Sample& wait, bool is_lock) {
-  Path& path = runner_of(wait.thread, wait.time_ns).path;
+  constexpr std::int64_t kFarLonger = 10;
+  Runner& runner = runner_of(wait.thread, wait.time_ns);
+  Path& path = runner.path;
   const Runner& waker = wakes_.at(key);
-  const bool has_slept_before =
-      waker.path.waited_ns - path.waited_ns > waker.path.until_ns - path.until_ns;
-  if ((is_lock || waker.stops_others) && has_slept_before) {
+  const std::int64_t delay_ns = waker.path.until_ns - path.until_ns;
+  const bool is_aside = waker.path.waited_ns - path.waited_ns > delay_ns ||
+                        path.until_ns - runner.woken_ns > kFarLonger * delay_ns;
+  if ((is_lock || waker.stops_others) && is_aside) {
     add_delay(path, waker.path);
   } else {
     path = waker.path;
+    runner.woken_ns = wait.time_ns;
   }
   end_wait(wait, false);
 }

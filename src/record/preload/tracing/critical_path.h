@@ -55,6 +55,7 @@ class CriticalPath : ingest::TaskListener {
     Path path;
     model::ThreadId thread;
     std::optional<model::Sample> open_wait;
+    std::int64_t woken_ns = 0;  // when it last took over another path
     bool stops_others = false;  // of a wake: whatever the wait, the thread only stood in its way
   };
 

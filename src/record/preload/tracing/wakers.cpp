@@ -9,25 +9,6 @@ WakeKey key_of(Deed deed, std::uint32_t pid = 0) {
   return mix_hash(static_cast<std::uint64_t>(deed), pid);
 }
 
-bool is_for_lock(const OpenCall& call) {
-  using enum wire::Activity;
-  switch (call.start.activity) {
-    case kMutex:
-    case kReadWriteLock:
-    case kGil:
-    case kJavaMonitor:
-    case kOpenMpCritical:
-      return true;
-    case kFutex:
-    case kSemaphore:
-      return (call.start.flags & wire::CallStart::kLooksLikeLock) != 0;
-    case kCondition:  // which Java's own locks wait on
-      return call.waiting == OpenCall::Waiting::kContention;
-    default:
-      return false;
-  }
-}
-
 // A reader waits for data, and a writer for room.
 WakeKey room_in(WakeKey channel) { return ~channel; }
 
@@ -98,6 +79,27 @@ WakeKey Wakers::find_waker(const OpenCall& call, const wire::CallEnd& end,
   if (const WakeKey writer = if_woken(call.channel.incoming)) return writer;
   // The end of a process closes its pipes, and interrupts its parent.
   return end.bytes_read == 0 ? if_woken(key_of(Deed::kAnyEnd), end_ns - kLongestExit) : 0;
+}
+
+bool Wakers::is_for_lock(const OpenCall& call) {
+  using enum wire::Activity;
+  const bool looks_like_lock = (call.start.flags & wire::CallStart::kLooksLikeLock) != 0;
+  switch (call.start.activity) {
+    case kMutex:
+    case kReadWriteLock:
+    case kGil:
+    case kJavaMonitor:
+    case kOpenMpCritical:
+      return true;
+    case kFutex:
+      return purposes_.is_futex_of_lock(call.event.stack, looks_like_lock);
+    case kSemaphore:
+      return purposes_.of_stack(call.event.stack) == WaitPurpose::kLock;
+    case kCondition:  // which Java's own locks wait on
+      return call.waiting == OpenCall::Waiting::kContention;
+    default:
+      return false;
+  }
 }
 
 void Wakers::end_call(const OpenCall& call, const wire::CallEnd& end, const TracedEvent& event) {

@@ -4,6 +4,7 @@
 
 #include "record/preload/tracing/critical_path.h"
 #include "record/preload/tracing/open_call.h"
+#include "record/preload/tracing/wait_purpose.h"
 
 namespace sonde::record {
 
@@ -11,8 +12,8 @@ namespace sonde::record {
 // wait, what such a call waits for.
 class Wakers : ingest::TaskListener {
  public:
-  Wakers(ingest::Intake& intake, std::int64_t period_ns)
-      : TaskListener(intake.tasks()), tasks_(intake.tasks()), path_(intake, period_ns) {}
+  Wakers(Recording& recording, std::int64_t period_ns)
+      : TaskListener(recording.tasks()), tasks_(recording.tasks()), path_(recording, period_ns), purposes_(recording) {}
 
   CriticalPath& path() { return path_; }
 
@@ -31,10 +32,12 @@ class Wakers : ingest::TaskListener {
 
   void forget_thread(model::ThreadId thread) override { polls_.erase(thread); }
   bool has_woken(WakeKey key, model::ThreadId waiter, std::int64_t since_ns) const;
+  bool is_for_lock(const OpenCall& call);
   WakeKey find_waker(const OpenCall& call, const wire::CallEnd& end, std::int64_t end_ns) const;
 
   ingest::TaskRegistry& tasks_;
   CriticalPath path_;
+  WaitPurposes purposes_;
   std::unordered_map<model::ThreadId, Poll> polls_;
   std::uint32_t command_pid_ = 0;
 };
