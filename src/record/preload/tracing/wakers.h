@@ -13,7 +13,10 @@ namespace sonde::record {
 class Wakers : ingest::TaskListener {
  public:
   Wakers(Recording& recording, std::int64_t period_ns)
-      : TaskListener(recording.tasks()), tasks_(recording.tasks()), path_(recording, period_ns), purposes_(recording) {}
+      : TaskListener(recording.tasks()),
+        tasks_(recording.tasks()),
+        path_(recording, period_ns),
+        purposes_(recording) {}
 
   CriticalPath& path() { return path_; }
 
