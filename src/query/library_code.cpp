@@ -37,7 +37,8 @@ constexpr std::array kPackagePaths = {
     // C and C++
     "*/include/c++/*", "*/lib/gcc/*", "*/libexec/gcc/*", "*/lib/clang/*", "*/usr/include/*",
     "*/_deps/*", "*/.conan*", "*/vcpkg_installed/*", "*/vcpkg/installed/*", "*/opt/spack/*",
-    "*/third_party/*", "*/third-party/*", "*/vendor/*", "*/drive_c/windows/*", "*/sonde.h",
+    "*/third_party/*", "*/third-party/*", "*/vendor/*", "*/drive_c/windows/*", "*/wine/*-windows/*",
+    "*/wine/*-unix/*", "*/sonde.h",
     // Rust
     "/rustc/*", "/rust/deps/*", "*/.rustup/*", "*/rustlib/*", "*/registry/src/*",
     "*/git/checkouts/*", "*/library/std/src/*", "*/library/core/src/*", "*/library/alloc/src/*",
@@ -90,7 +91,15 @@ bool is_package_path(const std::string& path) {
   // Python's name for code that has no file. Libraries make such code, unless the user typed it.
   constexpr std::array kTyped = {"<stdin*", "<string>", "<*python-input-*"};
   if (path.starts_with('<') && path.ends_with('>')) return !matches_any(kTyped, path);
-  return matches_any(kPackagePaths, path.starts_with('/') ? path : '/' + path);
+  return is_toolchain_source(path) ||
+         matches_any(kPackagePaths, path.starts_with('/') ? path : '/' + path);
+}
+
+bool is_toolchain_source(std::string_view path) {
+  constexpr std::array kFolders = {"/libgcc/", "/libstdc++-v3/", "/mingw-w64-crt/",
+                                   "/winpthreads/"};
+  return std::ranges::any_of(kFolders,
+                             [&](const char* folder) { return path.find(folder) != path.npos; });
 }
 
 bool is_runtime_path(const std::string& path) {

@@ -13,6 +13,8 @@ namespace sonde::query {
 // For a source or a binary: in the system's folders, or in one that a tool fills with packages.
 bool is_system_path(const std::string& path);
 bool is_package_path(const std::string& path);
+// The sources of what GCC and MinGW link into a program.
+bool is_toolchain_source(std::string_view path);
 // For a binary or a script: of Python, the JVM or Node, or of their standard libraries.
 bool is_runtime_path(const std::string& path);
 

@@ -20,8 +20,10 @@ bool is_rust_library(const model::Function& function, std::string_view file) {
 }
 
 bool is_part_of_wine(const model::Module& module) {
+  constexpr std::array kFolders = {"/x86_64-windows", "/x86_64-unix", "/i386-windows",
+                                   "/i386-unix"};
   const std::string_view folder = std::string_view(module.path).substr(0, module.path.rfind('/'));
-  return folder.ends_with("/x86_64-windows") || folder.ends_with("/x86_64-unix");
+  return std::ranges::any_of(kFolders, [&](const char* end) { return folder.ends_with(end); });
 }
 
 // The C++ library is known by its names too, since much of it is compiled into the program.
@@ -31,13 +33,15 @@ bool is_of_native_library(const model::Profile& profile, const model::Function& 
       "libc",    "libstdc++", "libc++",   "libstdc++-6",  "libwinpthread-1",
       "msvcrt",  "ucrtbase",  "msvcp140", "vcruntime140", "libpthread",
       "libgomp", "libomp",    "[vdso]"};
-  constexpr std::array kPrefixes = {"std::", "__gnu_cxx::", "__gthread", "operator new",
-                                    "__mingw_"};
+  constexpr std::array kPrefixes = {"std::",        "__gnu_cxx::", "__gthread",
+                                    "operator new", "__cxa_",      "_Unwind_",
+                                    "pthread_",     "_pthread_",   "__mingw_"};
   const model::Module& module = profile.modules[function.module];
   return std::ranges::count(kLibraries, module_stem(module)) > 0 || is_part_of_wine(module) ||
-         file.starts_with("/usr/include/") || is_rust_library(function, file) ||
-         std::ranges::any_of(kPrefixes,
-                             [&](const char* prefix) { return function.name.starts_with(prefix); });
+         file.starts_with("/usr/include/") || is_toolchain_source(file) ||
+         is_rust_library(function, file) || std::ranges::any_of(kPrefixes, [&](const char* prefix) {
+           return function.name.starts_with(prefix);
+         });
 }
 
 }  // namespace

@@ -167,6 +167,20 @@ def test_windows_locks_are_timed(sonde, flags, kind):
     assert "generated" not in done.stderr
 
 
+@pytest.mark.alone  # likewise
+@pytest.mark.parametrize("kind", ["pe", "pe32"])
+def test_mingws_mutex_is_contention_of_the_function_that_locks_it(sonde, kind):
+    command = command_for(kind, "pthreads.c", "-static -pthread")
+    path, done = sonde.record(*command, flags=["--locks"])
+    own = own_times(done.stdout)
+    contention = sonde.folded("--metric", "lock-contention", path)
+    assert contention.value("on_mutex") == nearly(own["on_mutex"])
+    assert contention.value("on_condition") < 0.1 * own["on_condition"]
+    assert {"on_mutex", "on_condition"} <= {row["function"] for row in view(sonde, "locks", path)}
+    assert {row["module"] for row in view(sonde, "functions", "--mine", "--metric", "lock-wait", path)
+            if not row["function"].startswith("[")} == {os.path.basename(command[-1])}
+
+
 def test_io_names_the_program_and_sets_wineserver_apart(sonde):
     path, _ = sonde.record(*traced("pe", "io"), flags=["--io"])
     rows = view(sonde, "io", "--limit", 0, "--process", "traced.exe", path)

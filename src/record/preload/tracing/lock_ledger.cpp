@@ -56,6 +56,11 @@ void LockLedger::begin(OpenCall& call, std::string_view name, const Image& image
       return;
     }
   }
+  // MinGW makes its mutexes of Windows events.
+  if (start.activity == Activity::kCondition && (start.flags & wire::CallStart::kLooksLikeLock) &&
+      purposes_.of_stack(call.event.stack) == WaitPurpose::kLock) {
+    start.activity = Activity::kMutex;
+  }
   if (start.activity == Activity::kFutex) {
     const bool is_lock =
         purposes_.is_futex_of_lock(call.event.stack, start.flags & wire::CallStart::kLooksLikeLock);

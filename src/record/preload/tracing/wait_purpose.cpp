@@ -50,6 +50,7 @@ WaitPurpose WaitPurposes::search(model::StackId stack) {
   constexpr int kLevels = 12;
   const ingest::CodeTables& code = recording_.code();
   WaitPurpose purpose = WaitPurpose::kUnknown;
+  int native_levels = 0;
   for (int level = 0; stack && level < kLevels; ++level, stack = code.stacks()[stack].caller) {
     const model::LocationId location = code.stacks()[stack].location;
     const auto frames = code.frames_of(location);
@@ -58,10 +59,13 @@ WaitPurpose WaitPurposes::search(model::StackId stack) {
     if (function && function->language == model::Language::kPython)
       return purpose_of_python(*function, function->file ? code.files()[function->file].path : "",
                                purpose);
-    if (purpose != WaitPurpose::kUnknown || level >= kNativeLevels) continue;
+    if (purpose != WaitPurpose::kUnknown || native_levels >= kNativeLevels) continue;
     const model::Location& place = code.locations()[location];
-    purpose = purpose_of_function(
-        recording_.symbolizer().function_at(code.modules()[place.module], place.address));
+    const std::string name =
+        recording_.symbolizer().function_at(code.modules()[place.module], place.address);
+    purpose = purpose_of_function(name);
+    // Windows passes a wait through several of these.
+    native_levels += name.find("WaitFor") == std::string::npos;
   }
   return purpose;
 }
