@@ -30,9 +30,9 @@ bool is_part_of_wine(const model::Module& module) {
 bool is_of_native_library(const model::Profile& profile, const model::Function& function,
                           std::string_view file) {
   constexpr std::array kLibraries = {
-      "libc",    "libstdc++", "libc++",   "libstdc++-6",  "libwinpthread-1",
-      "msvcrt",  "ucrtbase",  "msvcp140", "vcruntime140", "libpthread",
-      "libgomp", "libomp",    "[vdso]"};
+      "libc",    "libstdc++", "libc++",      "libstdc++-6",  "libwinpthread-1",
+      "msvcrt",  "ucrtbase",  "msvcp140",    "vcruntime140", "libpthread",
+      "libgomp", "libomp",    "libgfortran", "libgcc_s",     "[vdso]"};
   constexpr std::array kPrefixes = {"std::",        "__gnu_cxx::", "__gthread",
                                     "operator new", "__cxa_",      "_Unwind_",
                                     "pthread_",     "_pthread_",   "__mingw_"};

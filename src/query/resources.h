@@ -30,7 +30,7 @@ struct ResourceCosts {
 enum class Layer : std::uint8_t {
   kProgram,
   kRuntime,        // Python, the JDK or Node, with their standard libraries
-  kNativeLibrary,  // the standard library of C, C++ or Rust
+  kNativeLibrary,  // the standard library of C, C++, Fortran or Rust
 };
 Layer layer_of(const model::Profile& profile, const model::Function& function);
 std::vector<Layer> layers_of_functions(const model::Profile& profile);
