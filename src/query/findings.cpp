@@ -10,6 +10,7 @@
 #include "base/durations.h"
 #include "query/amount.h"
 #include "query/cargo.h"
+#include "query/hot_spots.h"
 #include "query/library_code.h"
 #include "query/metrics.h"
 #include "query/names.h"
@@ -51,27 +52,6 @@ constexpr std::array kOverheads = {
 bool is_entry(const Overhead& overhead, std::string_view name) {
   name = name.substr(0, name.find_first_of("[@"));  // as in `operator new[]` and `free@plt`
   return std::ranges::count(overhead.entries, name) > 0;
-}
-
-// The value of the stacks that hold a function of the set, apart from that of tracing.
-std::int64_t value_within(const model::Profile& profile, const StackTree& tree,
-                          const FunctionSet& functions) {
-  std::int64_t value = 0;
-  constexpr std::uint32_t kOutside = UINT32_MAX;
-  std::uint32_t entered_at = kOutside;
-  for (const StackTree::Node& node : tree.nodes) {
-    if (entered_at >= node.depth) entered_at = kOutside;
-    const auto is_wanted = [&](const model::Frame& frame) {
-      return functions.holds(frame.function);
-    };
-    if (entered_at == kOutside &&
-        std::ranges::any_of(profile.frames_of(node.location), is_wanted)) {
-      entered_at = node.depth;
-    }
-    if (entered_at != kOutside && !profile.is_marker(node.location, model::Marker::kTracing))
-      value += node.cost.self;
-  }
-  return value;
 }
 
 std::optional<Finding> find_overhead(const Overhead& overhead, const model::Profile& profile,

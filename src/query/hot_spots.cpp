@@ -99,6 +99,26 @@ void add_details(HotFunction& hot, const HotSums& sums, const model::Profile& pr
 
 }  // namespace
 
+std::int64_t value_within(const model::Profile& profile, const StackTree& tree,
+                          const FunctionSet& functions) {
+  std::int64_t value = 0;
+  constexpr std::uint32_t kOutside = UINT32_MAX;
+  std::uint32_t entered_at = kOutside;
+  for (const StackTree::Node& node : tree.nodes) {
+    if (entered_at >= node.depth) entered_at = kOutside;
+    const auto is_wanted = [&](const model::Frame& frame) {
+      return functions.holds(frame.function);
+    };
+    if (entered_at == kOutside &&
+        std::ranges::any_of(profile.frames_of(node.location), is_wanted)) {
+      entered_at = node.depth;
+    }
+    if (entered_at != kOutside && !profile.is_marker(node.location, model::Marker::kTracing))
+      value += node.cost.self;
+  }
+  return value;
+}
+
 HotSpots find_hot_spots(const model::Profile& profile, const StackTree& tree,
                         const FunctionSet& own, std::size_t most) {
   const FunctionSet markers = markers_to_keep(profile);

@@ -36,6 +36,10 @@ struct HotSpots {
   std::int64_t path_value = 0;
 };
 
+// The value of the stacks that hold a function of the set, apart from that of tracing.
+std::int64_t value_within(const model::Profile& profile, const StackTree& tree,
+                          const FunctionSet& functions);
+
 // Gives the `most` hottest functions, each with no more than so many calls and lines.
 HotSpots find_hot_spots(const model::Profile& profile, const StackTree& tree,
                         const FunctionSet& own, std::size_t most);

@@ -130,6 +130,11 @@ bool has_library_name(const model::Function& function) {
   return matches_any(kLibraryNames, function.name);
 }
 
+bool is_generated_method(const model::Profile& profile, const model::Function& function) {
+  return function.file && profile.files[function.file].path == "<string>" &&
+         function.name.starts_with("__");
+}
+
 bool has_stub_name(const model::Function& function) {
   return function.name.find('.') == function.name.npos && matches_any(kStubNames, function.name);
 }

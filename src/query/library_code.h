@@ -25,6 +25,9 @@ bool is_interpreter(const model::Module& module);
 // One such as env, which a script starts through.
 bool is_launcher(const model::Module& module);
 
+// Whether the standard library has written it for a class, as `dataclasses` does.
+bool is_generated_method(const model::Profile& profile, const model::Function& function);
+
 // For a function without a source file. Languages reserve these names for their own libraries.
 bool has_library_name(const model::Function& function);
 

@@ -59,7 +59,8 @@ class SourceJudge {
     // A class file names its source without a folder. The recorder has found those of the project.
     if (function.language == model::Language::kJava)
       return has_java_project_ ? has_full_path(function) : !has_library_name(function);
-    if (function.file) return is_own_file_[function.file.index()];
+    if (function.file)
+      return is_own_file_[function.file.index()] && !is_generated_method(profile_, function);
     // Go names no file for its wrappers and for functions that are always inlined.
     if (go_root_ && files_of_lines_[id]) return is_own_file_[files_of_lines_[id].index()];
     if (has_library_name(function)) return false;

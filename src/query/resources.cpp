@@ -53,7 +53,8 @@ Layer layer_of(const model::Profile& profile, const model::Function& function) {
   const bool is_of_runtime = function.language == model::Language::kJava
                                  ? has_library_name(function)
                                  : is_runtime_path(profile.modules[function.module].path);
-  return is_of_runtime ? Layer::kRuntime : Layer::kProgram;
+  return is_of_runtime || is_generated_method(profile, function) ? Layer::kRuntime
+                                                                 : Layer::kProgram;
 }
 
 std::vector<Layer> layers_of_functions(const model::Profile& profile) {

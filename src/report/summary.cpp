@@ -71,15 +71,24 @@ std::vector<std::string> commands_to_look_deeper(const Subject& subject, const S
   return commands;
 }
 
+// A summary of it would be one row of other code.
+bool hardly_runs(const model::Profile& profile, const query::StackTree& cpu,
+                 const query::FunctionSet& own) {
+  constexpr std::int64_t kLeastPercent = 5;
+  return 100 * query::value_within(profile, cpu, own) < kLeastPercent * cpu.total;
+}
+
 }  // namespace
 
 Summary summarize(const Subject& subject) {
   const model::Profile& profile = subject.profile;
+  const query::StackTree tree = query::stack_tree(profile, subject.metric.name);
   query::FunctionSet own = query::own_functions(profile, subject.own_folders);
+  if (subject.metric.name == "cpu" && subject.own_folders.empty() &&
+      hardly_runs(profile, tree, own))
+    own = query::FunctionSet(profile);
   Summary summary{.has_own_code = !own.empty()};
   own = query::or_all_code(profile, std::move(own));
-
-  const query::StackTree tree = query::stack_tree(profile, subject.metric.name);
   summary.total = tree.total;
   summary.spots = query::find_hot_spots(profile, tree, own, kHottestInSummary);
   if (subject.metric.name == "cpu") {

@@ -129,6 +129,27 @@ def solve(count): return sum(i * i for i in range(count))
     assert next(row for row in summary if row["part"] == "library-call")["name"] == "solve"
 
 
+def test_the_methods_that_dataclasses_writes_are_not_the_users(sonde):
+    (sonde.folder / "app.py").write_text("""import dataclasses
+@dataclasses.dataclass(order=True)
+class Point: x: int
+def rank(points): return sorted(points)
+rank([Point(i * 7919 % 100003) for i in range(50000)])
+""")
+    path, _ = sonde.record("/usr/bin/python3", "app.py")
+    assert rows(sonde, "--mine", path)[0]["function"] == "rank"
+
+
+def test_the_summary_shows_all_code_if_the_users_hardly_runs(sonde):
+    (sonde.folder / "app.py").write_text("""import threading
+threading.Thread(target=sum, args=[range(100_000_000)]).start()
+""")
+    path, _ = sonde.record("/usr/bin/python3", "app.py")
+    summary = rows(sonde, "--view", "summary", path)
+    hottest = next(row for row in summary if row["part"] == "function")
+    assert hottest["function"] == rows(sonde, path)[0]["function"]
+
+
 def test_the_suggested_commands_keep_the_filters(sonde):
     summary = rows(sonde, "--view", "summary", "--with", "std::sort", shop(""))
     assert ["--with std::sort" in row["text"] for row in summary if row["part"] == "command"] == \
