@@ -177,8 +177,9 @@ def test_mingws_mutex_is_contention_of_the_function_that_locks_it(sonde, kind):
     assert contention.value("on_mutex") == nearly(own["on_mutex"])
     assert contention.value("on_condition") < 0.1 * own["on_condition"]
     assert {"on_mutex", "on_condition"} <= {row["function"] for row in view(sonde, "locks", path)}
-    assert {row["module"] for row in view(sonde, "functions", "--mine", "--metric", "lock-wait", path)
-            if not row["function"].startswith("[")} == {os.path.basename(command[-1])}
+    mine = view(sonde, "functions", "--mine", "--metric", "lock-wait", path)
+    assert {row["module"] for row in mine if not row["function"].startswith("[")} == \
+        {os.path.basename(command[-1])}
 
 
 def test_io_names_the_program_and_sets_wineserver_apart(sonde):
