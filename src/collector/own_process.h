@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 #include "collector/machine.h"
 #include "collector/modules.h"
@@ -76,10 +77,10 @@ class OwnProcess {
   bool find_row(std::uint64_t address, unwind::dwarf::Row& row) const;
   bool is_root(std::uint64_t pc, std::uint64_t stack_pointer) const;
 
-  // A program may have put guard pages into its stack, which only a guess would hit.
+  // A program may have put guard pages into its stack, which only a guess would hit. From here on,
+  // each page is checked as the walk comes to it.
   void distrust() {
-    safe_size_ = 0;
-    is_guessing_ = true;
+    if (!std::exchange(is_guessing_, true)) safe_size_ = 0;
   }
 
   // If so, the walk names a module that the recorder has not heard of.

@@ -100,7 +100,9 @@ Sampler::SentStack Sampler::find_stack(const wire::Sample& sample, const ucontex
   const std::uintptr_t stack_pointer = machine::register_of(context, machine::kIsa.stack_pointer);
   Throttle::Group& group = state_.throttle.group_of(
       bounds.holds_word(stack_pointer) ? bounds.high - stack_pointer : 0, sample.system_ns > 0);
-  const SentStack* earlier = group.repeat(std::max(sample.user_ns + sample.system_ns, period_ns));
+  const std::uint64_t ticks_ns =
+      sample.source == wire::Sample::kTick ? sample.user_ns + sample.system_ns : 0;
+  const SentStack* earlier = group.repeat(std::max(ticks_ns, period_ns));
   if (earlier &&
       (earlier->slot == Channel::kNoSlot || channel_.key_at(earlier->slot) == earlier->key)) {
     return *earlier;
@@ -117,9 +119,11 @@ Sampler::SentStack Sampler::find_stack(const wire::Sample& sample, const ucontex
   const SentStack stack = {slot, channel_.was_recovered(),
                            slot == Channel::kNoSlot ? 0 : channel_.key_at(slot)};
   // Signals queue up during a slow walk. If each began another, the program would never run again.
-  const bool was_slow = now() - start_ns > period_ns / 2;
-  group.note_walk(stack, channel_.frames_walked(),
-                  was_slow ? read_cpu_clock(kThreadCpu) - sample.cpu_ns : 0);
+  const std::uint64_t elapsed_ns = now() - start_ns;
+  const bool was_slow = elapsed_ns > period_ns / 2;
+  // The thread may have lost its CPU on the way.
+  const std::uint64_t walk_ns = was_slow ? read_cpu_clock(kThreadCpu) - sample.cpu_ns : elapsed_ns;
+  group.note_walk(stack, {channel_.frames_walked(), walk_ns, was_slow});
   return stack;
 }
 

@@ -18,6 +18,12 @@ namespace sonde::collector {
 template <typename Stack>
 class WalkThrottle {
  public:
+  struct Walk {
+    std::uint64_t frames;
+    std::uint64_t time_ns;
+    bool was_slow;  // so that it held up other samples
+  };
+
   class Group {
    public:
     // The stack to repeat for a sample that stands for this much time. Null if it must be walked.
@@ -27,20 +33,19 @@ class WalkThrottle {
       return &stack_;
     }
 
-    // `slow_ns` is the CPU time of the walk, if that held up other samples, and else 0.
-    void note_walk(const Stack& stack, std::uint64_t frames, std::uint64_t slow_ns) {
+    void note_walk(const Stack& stack, const Walk& walk) {
       stack_ = stack;
       // The signals that queued up during a slow walk belong to this very stack.
-      rest_ns_ = usual_rest_ns_ + slow_ns;
-      const std::uint64_t earned_ns =
-          std::max(frames > kDeepStack ? frames * kRestPerFrameNs : 0, kRestPerSlowWalk * slow_ns);
+      rest_ns_ = usual_rest_ns_ + (walk.was_slow ? walk.time_ns : 0);
+      std::uint64_t earned_ns = walk.was_slow ? kRestPerSlowWalk * walk.time_ns : 0;
+      if (walk.frames > kDeepStack) earned_ns = kRestPerDeepWalk * walk.time_ns;
       usual_rest_ns_ = (usual_rest_ns_ * (kMemory - 1) + earned_ns) / kMemory;
     }
 
    private:
-    // A frame takes about 5 ns, so deep walks take about a twentieth of their group's time.
     static constexpr std::uint64_t kDeepStack = 512;
-    static constexpr std::uint64_t kRestPerFrameNs = 100;
+    // As multiples of the walk's time. A shallow walk is slow mostly when it meets new code.
+    static constexpr std::uint64_t kRestPerDeepWalk = 20;
     static constexpr std::uint64_t kRestPerSlowWalk = 4;
     // The usual rest is an average over about this many walks.
     static constexpr std::uint64_t kMemory = 8;

@@ -13,6 +13,7 @@ namespace sonde::collector {
 namespace {
 
 constexpr std::uint64_t kPeriodNs = 1'000'000;
+constexpr std::uint64_t kFrameNs = 5;
 
 struct Phase {
   std::uint64_t frames;
@@ -34,7 +35,7 @@ double expect_true_shares(const std::vector<Phase>& phases) {
     for (int left = std::poisson_distribution(phase.mean_samples)(random); left > 0; --left) {
       auto& group = throttle.group_of(phase.stack_bytes, false);
       const std::size_t* repeated = group.repeat(kPeriodNs);
-      if (!repeated) group.note_walk(now, phase.frames, 0);
+      if (!repeated) group.note_walk(now, {phase.frames, phase.frames * kFrameNs, false});
       walks += !repeated;
       ++seen[repeated ? *repeated : now];
       ++truth[now];
@@ -58,6 +59,23 @@ TEST(WalkThrottle, FavoursNoneOfTheStacksInOneGroup) {
   for (const double length : {0.1, 1.0, 3.0, 10.0, 100.0}) {
     EXPECT_LT(expect_true_shares({{30'000, 0, length}, {5, 0, 3 * length}}), 0.95) << length;
     EXPECT_LT(expect_true_shares({{60'000, 1 << 21, length}, {20'000, 1 << 21, length}}), 0.5);
+  }
+}
+
+TEST(WalkThrottle, KeepsDeepWalksToATwentiethWhateverAFrameCosts) {
+  constexpr std::uint64_t kSamples = 100'000;
+  constexpr std::uint64_t kFrames = 20'000;
+  for (const std::uint64_t frame_ns : {kFrameNs, 4 * kFrameNs, 100 * kFrameNs}) {
+    WalkThrottle<int> throttle{};
+    auto& group = throttle.group_of(0, false);
+    const std::uint64_t walk_ns = kFrames * frame_ns;
+    double walked_ns = 0;
+    for (std::uint64_t sample = 0; sample < kSamples; ++sample) {
+      if (group.repeat(kPeriodNs)) continue;
+      group.note_walk(0, {kFrames, walk_ns, walk_ns > kPeriodNs / 2});
+      walked_ns += static_cast<double>(walk_ns);
+    }
+    EXPECT_NEAR(walked_ns / (kSamples * kPeriodNs), 0.05, 0.01) << frame_ns;
   }
 }
 
