@@ -81,7 +81,7 @@ class Walker {
         [[maybe_unused]] const Trace::Tally before = tally;
         trace_.push(tally, Frame::in_module(code.module, offset));
         if (!cache_.find(code.module, offset, rule)) [[unlikely]] {
-          rule = learn_rule(at.pc, at.sp, tally.count, code.module, offset);
+          rule = learn_rule(at.pc, at.sp, at.fp, tally.count, trace_.last(tally));
         }
         if constexpr (CrossesBareCode<Process>) {
           if (rule.kind() == Rule::kNoData &&
@@ -251,14 +251,42 @@ class Walker {
            row.registers[isa.link_register].kind != dwarf::RegisterRule::kUnchanged;
   }
 
-  [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint64_t sp, std::size_t depth,
-                                    std::uint32_t module, std::uint32_t offset) {
+  [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint64_t sp, std::uint64_t fp,
+                                    std::size_t depth, Frame frame) {
     dwarf::Row row;
     const bool has_row = find_row(pc, sp, depth, row) && is_credible(row, depth);
     Rule rule = has_row ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
     if (process_.is_root(pc, 0)) rule = Rule(Rule::kRoot);
-    cache_.insert(module, offset, rule);
+    if (is_misleading(rule, {pc, sp, fp}, depth, frame)) rule = Rule(Rule::kNoData);
+    cache_.insert(frame.module(), frame.offset(), rule);
     return rule;
+  }
+
+  // Assembly often pushes without telling its unwind data, as glibc's memcpy for i386 does. Then
+  // the data leads to a word that no call has left, and the instructions lead to the caller.
+  bool is_misleading(Rule rule, const Position& at, std::size_t depth, Frame frame) {
+    // Such code is a leaf, or nearly so.
+    constexpr std::size_t kCheckedFrames = 3;
+    Position told = at;
+    if (depth >= exact_depth_ + kCheckedFrames || rule.kind() != Rule::kFromStackPointer ||
+        enter_caller(at.sp + rule.offset(isa), rule, told) != Outcome::kStepped) {
+      return false;
+    }
+    const std::uint64_t word = isa.wrap(told.pc + 1);
+    if (has_met(told.pc, at.pc) || follows_call(word) || is_planted(word, at.pc)) return false;
+    Registers caller;
+    return recover_caller(depth, frame, at, caller).outcome == Outcome::kStepped &&
+           follows_call(caller[isa.program_counter]);
+  }
+
+  // Whether an earlier walk has passed this place. That is quicker to learn than what its code is.
+  bool has_met(std::uint64_t pc, std::uint64_t callee_pc) {
+    const Code code = find_code(pc);
+    find_code(callee_pc);  // the walk expects the target to be in that module still
+    Rule rule(Rule::kNoData);
+    return code.size != 0 &&
+           cache_.find(code.module, static_cast<std::uint32_t>(pc - code.start), rule) &&
+           rule.kind() != Rule::kNoData;
   }
 
   // Leaves `at` as it is if it fails.
@@ -348,15 +376,20 @@ class Walker {
     return outcome;
   }
 
-  [[gnu::noinline]] Outcome step_without_data(std::size_t depth, Frame& frame, Position& at) {
-    if (process_.is_root(at.pc, at.sp)) return Outcome::kRoot;
+  recovery::Step recover_caller(std::size_t depth, Frame frame, const Position& at,
+                                Registers& caller) {
     process_.distrust();
     load_registers(depth, at);
     const Memory memory = memory_of(process_);
+    return recovery::step({isa, memory, recovered_}, {at.pc, at.sp, depth == exact_depth_}, frame,
+                          cache_.layouts(), caller);
+  }
+
+  [[gnu::noinline]] Outcome step_without_data(std::size_t depth, Frame& frame, Position& at) {
+    if (process_.is_root(at.pc, at.sp)) return Outcome::kRoot;
     const dwarf::Site site = {at.pc, at.sp, depth == exact_depth_};
     Registers caller;
-    const recovery::Step step =
-        recovery::step({isa, memory, recovered_}, site, frame, cache_.layouts(), caller);
+    const recovery::Step step = recover_caller(depth, frame, at, caller);
     has_lacked_data_ = true;
     if (step.outcome != Outcome::kStepped) {
       return step.may_guess ? guess_caller(site, depth, frame, at) : step.outcome;

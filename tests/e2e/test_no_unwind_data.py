@@ -82,6 +82,21 @@ def test_no_frame_is_lost(sonde: Sonde, engine: str, flags: str, scene: str,
             assert stack[-len(wanted):] == wanted and stack[0] != "[cut stack]"
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("flags", ["", "-fno-omit-frame-pointer", M32],
+                         ids=["x86-64", "frame-pointers", "i386"])
+@pytest.mark.parametrize("word", range(5), ids=["zero", "number", "data", "stack", "code"])
+def test_wrong_unwind_data_loses_no_frame(sonde: Sonde, engine: str, flags: str, word: int) -> None:
+    binary = program("unwind/wrong_data.c", flags)
+    stacks = sonde.folded(sonde.record(binary, word, flags=("--engine", engine))[0])
+    for end in "pushing", "calling;honest":
+        wanted = ["main", "work", *end.split(";")]
+        found = [stack for stack, _ in stacks.stacks if stack[-1] == wanted[-1]]
+        assert found
+        for stack in found:
+            assert stack[-len(wanted):] == wanted and stack[0] == "_start"
+
+
 @pytest.mark.parametrize("flags", ["", "-Os", M32])
 def test_stripped_code_is_divided_into_its_functions(tmp_path: Path, flags: str) -> None:
     binary, stripped = program("unwind/shapes.c", f"{NO_TABLES} {flags}"), tmp_path / "app"

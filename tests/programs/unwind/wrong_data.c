@@ -1,0 +1,37 @@
+// Spins in assembly whose unwind data leaves out what it pushes. The argument picks the word that
+// the data takes for a return address.
+#include <stdint.h>
+#include <stdlib.h>
+
+#if defined(__x86_64__)
+#define WORD "%rdi"
+#define LOAD_WORD ""
+#else
+#define WORD "%eax"
+#define LOAD_WORD "mov 4(%esp), %eax\n"
+#endif
+
+#define FUNCTION(name, body)                                                                       \
+  __asm__(".text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n.cfi_startproc\n" body \
+          "ret\n.cfi_endproc\n.size " #name ", .-" #name)
+#define SPIN "mov $100000000, %ecx\n1: imul %edx, %edx\ndec %ecx\njnz 1b\n"
+
+FUNCTION(honest, SPIN);
+FUNCTION(pushing, LOAD_WORD "push " WORD "\n" SPIN "pop " WORD "\n");
+FUNCTION(calling, LOAD_WORD "push " WORD "\ncall honest\npop " WORD "\n");
+
+void pushing(uintptr_t word);
+void calling(uintptr_t word);
+
+__attribute__((noipa)) void work(uintptr_t word) {
+  pushing(word);
+  calling(word);
+  __asm__ volatile("");
+}
+
+int main(int count, char** arguments) {
+  static int data;
+  const uintptr_t words[] = {0, 7, (uintptr_t)&data, (uintptr_t)&words, (uintptr_t)work + 1};
+  work(words[atoi(arguments[count - 1])]);
+  return 0;
+}
