@@ -55,6 +55,13 @@ def test_stacks_pass_through_the_vdso_signals_and_coroutines(sonde, abi, scene, 
         assert "[vdso]" in [row["module"] for row in report(sonde, path, "modules")["rows"]]
 
 
+def test_a_process_that_left_before_its_vdso_was_read_spoils_no_other(sonde):
+    script = 'kill -STOP $PPID; "$0" read_clock; kill -CONT $PPID; sleep 0.2; exec "$1" read_clock'
+    later = shutil.copy(scenes(M32), sonde.folder / "later")
+    path, _ = sonde.record("sh", "-c", script, scenes(M32), later, flags=KERNEL)
+    assert sonde.folded("--process", "later", path).share("_start;main;read_clock") > 0.85
+
+
 @pytest.mark.parametrize("architecture, link", [("amd64", ""), ("amd64", "-s -w"),
                                                 ("386", "-s -w")])
 def test_go_stacks_reach_their_goroutine(sonde, architecture, link):

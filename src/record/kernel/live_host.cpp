@@ -61,6 +61,8 @@ perf::CodeFile& LiveHost::open_vdso(std::uint32_t tid, const perf::CodeMapping& 
                  .image = is_narrow ? read_memory(tid, mapping.start, size)
                                     : read_memory(getpid(), getauxval(AT_SYSINFO_EHDR), size)};
   load(file, file.module.path, file.module.image);
+  // An earlier process was gone too soon. What walks have learned without the code must not stay.
+  if (file.binary) file.number_of_mapping.clear();
   if (file.id) recording_.code().replace(file.id, file.module);
   return file;
 }
