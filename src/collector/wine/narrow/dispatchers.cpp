@@ -17,6 +17,8 @@ using unwind::dwarf::Site;
 // the call's arguments.
 constexpr auto kDropArguments = "\x8d\x54\x24\x10"sv;
 constexpr std::int64_t kArgumentBytes = 16;
+// signal_start_thread begins so. It is not exported, and wipes the stack with its own caller.
+constexpr auto kStackWiperStart = "\x8b\x74\x24\x04\x8d\x7e\xf4\x81\xe7\x00\xf0\xff\xff"sv;
 
 std::uint64_t callback_dispatcher;
 // It starts each thread, and has a made-up return address.
@@ -56,7 +58,8 @@ bool find_pe_row(const unwind::Code& module, const Site& site, Reader& reader, R
   if (!find_row_in_eh_frame(module, site.pc, reader, row)) return false;
   // Until ntdll.dll has been studied no other module runs, and the walker keeps what it learns now.
   if (thread_starter == 0) study_ntdll({static_cast<std::uintptr_t>(module.start), module.size});
-  if (row.function == thread_starter)
+  std::uint64_t function = row.function;
+  if (function == thread_starter || skip(reader, function, kStackWiperStart))
     row.registers[row.return_column] = {unwind::dwarf::RegisterRule::kUndefined};
   if (row.function == callback_dispatcher) leave_callback(kSyscallFrame, site, reader, row);
   return true;
