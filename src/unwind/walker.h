@@ -244,11 +244,19 @@ class Walker {
   }
 
   // A function that has made a call has saved its link register. Some assembly fails to say so, as
-  // glibc's lazy binding on RISC-V does.
+  // glibc's lazy binding on RISC-V does. Other assembly counts its pushes with the wrong sign, as
+  // glibc's strchr for i386 does.
   bool is_credible(const dwarf::Row& row, std::size_t depth) const {
-    return !kHasLink || depth == exact_depth_ || row.is_signal_frame ||
-           row.return_column != isa.link_register ||
-           row.registers[isa.link_register].kind != dwarf::RegisterRule::kUnchanged;
+    if (row.is_signal_frame) return true;
+    if constexpr (kHasLink) {
+      return depth == exact_depth_ || row.return_column != isa.link_register ||
+             row.registers[isa.link_register].kind != dwarf::RegisterRule::kUnchanged;
+    } else {
+      const dwarf::RegisterRule& saved = row.registers[row.return_column];
+      return row.cfa.base != isa.stack_pointer ||
+             saved.kind != dwarf::RegisterRule::kSavedAtOffset ||
+             row.cfa.offset + saved.operand >= 0;
+    }
   }
 
   [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint64_t sp, std::uint64_t fp,

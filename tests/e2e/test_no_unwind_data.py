@@ -89,7 +89,7 @@ def test_no_frame_is_lost(sonde: Sonde, engine: str, flags: str, scene: str,
 def test_wrong_unwind_data_loses_no_frame(sonde: Sonde, engine: str, flags: str, word: int) -> None:
     binary = program("unwind/wrong_data.c", flags)
     stacks = sonde.folded(sonde.record(binary, word, flags=("--engine", engine))[0])
-    for end in "pushing", "calling;honest":
+    for end in "pushing", "calling;honest", "miscounting":
         wanted = ["main", "work", *end.split(";")]
         found = [stack for stack, _ in stacks.stacks if stack[-1] == wanted[-1]]
         assert found

@@ -1,5 +1,5 @@
-// Spins in assembly whose unwind data leaves out what it pushes. The argument picks the word that
-// the data takes for a return address.
+// Spins in assembly whose unwind data leaves out or miscounts what it pushes. The argument picks
+// the word that the data takes for a return address.
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -19,13 +19,16 @@
 FUNCTION(honest, SPIN);
 FUNCTION(pushing, LOAD_WORD "push " WORD "\n" SPIN "pop " WORD "\n");
 FUNCTION(calling, LOAD_WORD "push " WORD "\ncall honest\npop " WORD "\n");
+FUNCTION(miscounting, "push " WORD "\n.cfi_adjust_cfa_offset -16\n" SPIN "pop " WORD "\n");
 
+void miscounting(void);
 void pushing(uintptr_t word);
 void calling(uintptr_t word);
 
 __attribute__((noipa)) void work(uintptr_t word) {
   pushing(word);
   calling(word);
+  miscounting();
   __asm__ volatile("");
 }
 
