@@ -7,6 +7,7 @@
 #include <span>
 
 // The linker puts this at the collector's own ELF header.
+// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): nothing initialises it
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
 
 namespace sonde::collector {

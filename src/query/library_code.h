@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/code.h"
+#include "model/profile.h"
 
 namespace sonde::query {
 

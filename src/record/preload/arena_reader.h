@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -22,7 +21,7 @@ class Followers {
   bool peek(Record& record) const {
     static_assert(sizeof record == wire::padded(sizeof record));
     if (bytes_.size() < sizeof record) return false;
-    std::memcpy(&record, bytes_.data(), sizeof record);
+    bytes_.copy(reinterpret_cast<char*>(&record), sizeof record);
     const wire::Header& header = record.header;
     return header.kind == Record::kKind && header.size == sizeof record &&
            header.time_ns < until_ns_;
