@@ -46,11 +46,11 @@ def test_a_map_that_is_not_the_programs_own_is_ignored(sonde, engine, how, reaso
 
 
 def node_of(version):
-    """sonde reads the system's own, and needs a map for version 25."""
+    """sonde reads the system's own, and needs a map for version 16."""
     return conda_env(f"node{version}", f"nodejs={version}") / "bin/node" if version else "node"
 
 
-@pytest.mark.parametrize("version", [None, pytest.param(25, marks=pytest.mark.conda)])
+@pytest.mark.parametrize("version", [None, pytest.param(16, marks=pytest.mark.conda)])
 def test_javascript_functions_have_their_names_and_files(sonde, engine, version):
     script = PROGRAMS / "generated/work.js"
     path, result = record_runtime(sonde, engine, node_of(version), "--perf-basic-prof",
@@ -65,7 +65,7 @@ def test_javascript_functions_have_their_names_and_files(sonde, engine, version)
 
 @pytest.mark.conda
 def test_without_a_map_the_warning_names_the_flag(sonde, engine):
-    path, _ = record_runtime(sonde, engine, node_of(25), PROGRAMS / "generated/work.js")
+    path, _ = record_runtime(sonde, engine, node_of(16), PROGRAMS / "generated/work.js")
     assert "--perf-basic-prof" in warnings(sonde, path)
 
 
