@@ -15,7 +15,10 @@ FRAME void nap(void) {
 int main(void) {
   int fd = open("/dev/urandom", O_RDONLY);
   for (int64_t end = cpu_us() + 250000; cpu_us() < end;) read_all(fd);
-  for (int64_t end = cpu_us() + 250000; cpu_us() < end;) nap();
+  for (int64_t end = cpu_us() + 250000; cpu_us() < end;) {
+    // The first system call after a nap is slow, and would take a part of its share.
+    for (int i = 0; i < 20; i++) nap();
+  }
   DONE();
   return 0;
 }
