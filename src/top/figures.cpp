@@ -15,9 +15,12 @@
 namespace sonde::top {
 namespace {
 
-std::vector<Row> sorted(std::vector<Row> rows, bool is_by_total) {
+// A self time that shows as 0.0% counts as none. Stray samples would else crowd out the callers.
+std::vector<Row> sorted(std::vector<Row> rows, bool is_by_total, std::int64_t cpu_ns = 0) {
+  constexpr std::int64_t kHalfTenthsOfPercent = 2000;
   std::ranges::sort(rows, {}, [&](const Row& row) {
-    return std::tuple(is_by_total ? -row.cost.total : -row.cost.self, -row.cost.total,
+    const std::int64_t self = row.cost.self < cpu_ns / kHalfTenthsOfPercent ? 0 : row.cost.self;
+    return std::tuple(is_by_total ? -row.cost.total : -self, -row.cost.total,
                       std::string_view(row.name));
   });
   return rows;
@@ -48,7 +51,7 @@ std::vector<Row> Figures::functions(bool is_by_total) const {
   for (const auto& [function, cost] : query::function_costs(sum_, tree_)) {
     rows.push_back(row_of(function, cost));
   }
-  return sorted(std::move(rows), is_by_total);
+  return sorted(std::move(rows), is_by_total, cpu_ns());
 }
 
 std::vector<Row> Figures::callers_of(const Row& function) const {
