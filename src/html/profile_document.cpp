@@ -92,6 +92,8 @@ void add_tasks(const Profile& profile, Json& json) {
 void add_names(const Page& page, Json& json) {
   const Profile& profile = page.profile;
   const query::FunctionSet own = query::own_functions(profile, page.own_folders);
+  const query::FunctionSet markers = query::markers_to_keep(profile);
+  json["foldersWereNamed"] = !page.own_folders.empty();
   json["modules"] = array_of(profile.modules,
                              [](const model::Module& module) { return printable(module.name()); });
   json["files"] =
@@ -107,6 +109,8 @@ void add_names(const Page& page, Json& json) {
                 {"line", function.line},
                 {"inlined", inlined[id.index()]},
                 {"own", own.holds(id)},
+                {"kept", own.holds(id) || markers.holds(id)},
+                {"python", function.language == model::Language::kPython},
                 {"layer", static_cast<int>(query::layer_of(profile, function))},
                 {"marker", report::meaning_of_marker(profile, id)}};
   });

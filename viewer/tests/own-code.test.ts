@@ -39,6 +39,22 @@ inBrowser("own code", {
     );
   },
 
+  async "the summary looks past a decorator, and past own code that hardly runs"(viewer) {
+    const scripts = {
+      "decorated.py":
+        "import contextlib, statistics\ncontextlib.contextmanager(lambda: (yield))()(statistics.mean)(range(3 * 10**6))\n",
+      "idle.py": "import threading\nthreading.Thread(target=sum, args=[range(10**8)]).start()\n",
+    };
+    for (const [name, text] of Object.entries(scripts)) {
+      const python = record(`${name}.sonde`, "/usr/bin/python3", write(name, text));
+      await viewer.open(html(python));
+      const expected = report("--view", "summary", python);
+      const [hottest, next] = await viewer.rows("Summary");
+      assert.equal(hottest.name, expected.find((row) => row.part === "function")?.function);
+      if (name === "decorated.py") assert.equal(next.name, "mean");
+    }
+  },
+
   async "the switch has the figures of --mine, down to the lines"(viewer) {
     await viewer.open(page, "#view=functions");
     await viewer.press("My code");

@@ -57,6 +57,9 @@ export interface FunctionInfo {
   inlined: boolean;
   /** Whether `--mine` takes it for the user's. */
   own: boolean;
+  /** Whether `--mine` shows it, as it does most markers too. */
+  kept: boolean;
+  python: boolean;
   /** 0 in the program, 1 in a runtime such as Python, 2 in the library of C, C++ or Rust. */
   layer: number;
   /** Says what a frame such as `[unplaced]` stands for. Empty for code. */
@@ -151,6 +154,8 @@ export interface ProfileDocument {
   summaries: Summary[];
   /** Sentences on what stands out in the CPU time. */
   findings: string[];
+  /** Whether the user has said where their own code is. */
+  foldersWereNamed: boolean;
   filter: string;
   notices: string[];
   metrics: Metric[];

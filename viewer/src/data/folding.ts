@@ -62,8 +62,7 @@ function ownFrames({ frames, functions }: Recorded, last: number): Frames {
   const first = new Int32Array(frames.first.length + 1);
   for (let location = 0; location + 1 < frames.first.length; location++) {
     for (let frame = frames.first[location]; frame < frames.first[location + 1]; frame++) {
-      const { own, marker } = functions[frames.fn[frame]];
-      if (own || marker) kept.push(frame);
+      if (functions[frames.fn[frame]].kept) kept.push(frame);
     }
     first[location + 1] = kept.length;
   }
@@ -88,6 +87,8 @@ function withOwnCode(old: Recorded): Recorded {
     line: 0,
     inlined: false,
     own: false,
+    kept: true,
+    python: false,
     layer: 0,
     marker: "It stands for the stacks that hold none of your code.",
   };

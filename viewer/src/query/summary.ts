@@ -1,5 +1,6 @@
 // Where the user's own code spends a metric, as in the `summary` view of `sonde report`.
 
+import type { Metric } from "../data/document";
 import { NONE } from "../data/forest";
 import type { Profile } from "../data/profile";
 import { withoutTemplateArguments } from "./names";
@@ -14,10 +15,32 @@ export interface HotFunction {
   hottestLine: { file: number; line: number } | undefined;
 }
 
+/** Whether the summary is of the user's code. If that hardly runs, it would be one row of other code. */
+export function isOfOwnCode(profile: Profile, ofStack: Float64Array, metric: Metric): boolean {
+  const LEAST_CPU_SHARE = 0.05;
+  const { stacks, frames, functions, foldersWereNamed } = profile;
+  if (!functions.some(({ own }) => own)) return false;
+  if (metric.name !== "cpu" || foldersWereNamed) return true;
+  const holdsOwn = new Uint8Array(stacks.size);
+  let [within, whole] = [0, 0];
+  for (let stack = 0; stack < stacks.size; stack++) {
+    const location = stacks.location[stack];
+    holdsOwn[stack] = holdsOwn[stacks.parent[stack]] ?? 0;
+    for (let frame = frames.first[location]; frame < frames.first[location + 1]; frame++) {
+      if (functions[frames.fn[frame]].own) holdsOwn[stack] = 1;
+    }
+    within += holdsOwn[stack] * ofStack[stack];
+    whole += ofStack[stack];
+  }
+  return within >= LEAST_CPU_SHARE * whole;
+}
+
 /** For each stack: its innermost own frame or marker, and the function that this calls. */
-function ownEnds({ stacks, frames, functions }: Profile) {
-  const hasOwnCode = functions.some(({ own }) => own);
-  const isEnd = Uint8Array.from(functions, ({ own, marker }) => +(own || !!marker || !hasOwnCode));
+function ownEnds({ stacks, frames, functions }: Profile, ofOwnCode: boolean) {
+  const isEnd = Uint8Array.from(functions, ({ kept, marker }) => +(kept || !(ofOwnCode || marker)));
+  // The function that a Python decorator makes says less than the one that it stands for.
+  const wraps = (caller: number, callee: number) =>
+    functions[callee].python && functions[caller].name.includes(".<locals>.");
   const frameOf = new Int32Array(stacks.size);
   const callOf = new Int32Array(stacks.size);
   for (let stack = 0; stack < stacks.size; stack++) {
@@ -28,7 +51,7 @@ function ownEnds({ stacks, frames, functions }: Profile) {
       if (isEnd[frames.fn[frame]]) {
         frameOf[stack] = frame;
         callOf[stack] = NONE;
-      } else if (callOf[stack] === NONE) {
+      } else if (callOf[stack] === NONE || wraps(callOf[stack], frames.fn[frame])) {
         callOf[stack] = frames.fn[frame];
       }
     }
@@ -42,10 +65,15 @@ function addTo<Key>(sums: Map<Key, number>, key: Key, value: number) {
 
 const largestFirst = <Key>(sums: Map<Key, number>) => [...sums].sort((a, b) => b[1] - a[1]);
 
-/** The profile must still have its library code. If no function is the user's, all count. */
-export function hotFunctions(profile: Profile, ofStack: Float64Array, most: number): HotFunction[] {
+/** The profile must still have its library code. Without `ofOwnCode`, all functions count. */
+export function hotFunctions(
+  profile: Profile,
+  ofStack: Float64Array,
+  ofOwnCode: boolean,
+  most: number,
+): HotFunction[] {
   const { stacks, frames, functions, modules } = profile;
-  const { frameOf, callOf } = ownEnds(profile);
+  const { frameOf, callOf } = ownEnds(profile, ofOwnCode);
   const functionOf = (stack: number) => frames.fn[frameOf[stack]] ?? NONE;
   const values = new Map<number, number>();
   for (let stack = 0; stack < stacks.size; stack++) {

@@ -4,7 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { OTHER_CODE } from "../data/folding";
 import { NONE } from "../data/forest";
 import { sumByStack, sumOf, weigh } from "../query/samples";
-import { type HotFunction, heaviestPath, hotFunctions } from "../query/summary";
+import { type HotFunction, heaviestPath, hotFunctions, isOfOwnCode } from "../query/summary";
 import { useSession } from "../state/session";
 import { ignoreDoubleClick } from "../ui/clicks";
 import { costColumns, unsortable } from "../ui/columns";
@@ -25,9 +25,9 @@ interface Row {
   call?: string;
 }
 
-function HeaviestPath() {
+function HeaviestPath({ ofOwnCode }: { ofOwnCode: boolean }) {
   const { foldings, state, filter, update } = useSession();
-  const profile = foldings.get({ frames: state.frames, mine: foldings.offersOwnCode });
+  const profile = foldings.get({ frames: state.frames, mine: ofOwnCode && foldings.offersOwnCode });
   const { path, share } = useMemo(() => {
     const weights = weigh(profile, state.metric, filter);
     const { path, value } = heaviestPath(profile, weights);
@@ -61,15 +61,19 @@ function HeaviestPath() {
 export function OwnCode() {
   const { foldings, profile, state, filter, weights } = useSession();
   const unfolded = foldings.get({ frames: state.frames, mine: false });
-  const rows = useMemo(() => {
+  const { rows, ofOwnCode } = useMemo(() => {
     const ofStack = sumByStack(unfolded, state.metric, filter);
-    return hotFunctions(unfolded, ofStack, MOST_FUNCTIONS).flatMap((hot): Row[] => [
-      { hot, value: hot.value },
-      ...hot.calls
-        .slice(0, MOST_CALLS)
-        .filter(([, value]) => value >= LEAST_CALL_SHARE * weights.whole)
-        .map(([call, value]) => ({ hot, value, call })),
-    ]);
+    const ofOwnCode = isOfOwnCode(unfolded, ofStack, state.metric);
+    const rows = hotFunctions(unfolded, ofStack, ofOwnCode, MOST_FUNCTIONS).flatMap(
+      (hot): Row[] => [
+        { hot, value: hot.value },
+        ...hot.calls
+          .slice(0, MOST_CALLS)
+          .filter(([, value]) => value >= LEAST_CALL_SHARE * weights.whole)
+          .map(([call, value]) => ({ hot, value, call })),
+      ],
+    );
+    return { rows, ofOwnCode };
   }, [unfolded, state.metric, filter, weights]);
   const functionOf = ({ hot }: Row) => (hot.fn === NONE ? undefined : hot.fn);
   const links = useLinksToFlameGraph(functionOf);
@@ -102,10 +106,9 @@ export function OwnCode() {
     { title: "Function", cell: name },
     { title: "Hottest line", width: "28%", cell: (row) => <span class="faint">{place(row)}</span> },
   ];
-  const hasOwnCode = profile.functions.some(({ own }) => own);
   return (
     <section class="card">
-      <h3>{hasOwnCode ? "Your code, with the libraries that it calls" : "Summary"}</h3>
+      <h3>{ofOwnCode ? "Your code, with the libraries that it calls" : "Summary"}</h3>
       <Table
         label="Summary"
         columns={unsortable(columns)}
@@ -120,7 +123,7 @@ export function OwnCode() {
         }}
         onOpen={links.onOpen}
       />
-      <HeaviestPath />
+      <HeaviestPath ofOwnCode={ofOwnCode} />
     </section>
   );
 }
