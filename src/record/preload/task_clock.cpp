@@ -28,6 +28,8 @@ namespace {
 // count.
 constexpr std::int64_t kPeriodsBetweenChanges = 24;
 constexpr double kPeriodSpread = 0.25;
+// The spread grows by this with each change. A run with few changes then still has its rate.
+constexpr double kFirstSpread = 0.05;
 // For the files that the recorder itself opens.
 constexpr rlim_t kSpareDescriptors = 32;
 
@@ -52,8 +54,9 @@ int signal_of_collector(const TaskClocks::Target& target) {
 TaskClocks::TaskClocks(std::int64_t period_ns) : period_ns_(period_ns), random_(monotonic_ns()) {}
 
 // So that sampling cannot fall into step with a program that has a period of its own.
-std::uint64_t TaskClocks::random_period() {
-  std::uniform_real_distribution factor(1 - kPeriodSpread, 1 + kPeriodSpread);
+std::uint64_t TaskClocks::random_period(std::uint64_t changes) {
+  const double spread = std::min(kFirstSpread * static_cast<double>(changes + 1), kPeriodSpread);
+  std::uniform_real_distribution factor(1 - spread, 1 + spread);
   return static_cast<std::uint64_t>(static_cast<double>(period_ns_) * factor(random_));
 }
 
@@ -70,7 +73,7 @@ bool TaskClocks::are_allowed() const {
 }
 
 std::optional<TaskClocks::Clock> TaskClocks::open_clock(const Target& target) {
-  const std::uint64_t period_ns = random_period();
+  const std::uint64_t period_ns = random_period(0);
   Descriptor event = open_task_clock(target.tid, period_ns);
   if (!event) {
     is_refused_ = errno != ESRCH && errno != EMFILE && !open_task_clock(kOwnThread, period_ns_);
@@ -185,7 +188,7 @@ void TaskClocks::vary_periods() {
     const auto period_ns = static_cast<double>(clock.period_ns);
     const double user_share = clock.signals * period_ns / static_cast<double>(passed_ns);
     clock.dropped_ns += static_cast<std::uint64_t>(std::min(user_share, 1.0) * period_ns / 2);
-    clock.period_ns = random_period();
+    clock.period_ns = random_period(++clock.changes);
     ioctl(clock.event.get(), PERF_EVENT_IOC_PERIOD, &clock.period_ns);
     clock.silent_periods += std::exchange(clock.signals, 0) == 0;
     clock.count_at_change_ns = clock.count_ns;
