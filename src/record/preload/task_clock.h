@@ -62,7 +62,7 @@ class TaskClocks {
     std::uint32_t tid = 0;
     int signal = 0;
     std::uint64_t period_ns = 0;
-    std::uint64_t changes = 0;  // of its period
+    std::uint64_t changes = 0;     // of its period
     std::uint64_t dropped_ns = 0;  // by a change of the period, and in no signal yet
     std::uint32_t signals = 0;     // since its period was set
     std::uint64_t caught = 0;      // the signals that had a handler once the event was open
