@@ -29,6 +29,7 @@ def test_time_on_the_64_bit_side_stays_under_its_32_bit_caller(sonde):
     assert done.stdout.strip() == "ok"
     stacks = sonde.folded("--process", "windows_api.exe", path)
     check_calls_from_outside(stacks)
+    assert stacks.value("SetFilePointer;wow64_NtWriteFile") == 0
     assert stacks.value("main;syscall_32to64;__wine_syscall_dispatcher;wine_server_call") > 0
 
 

@@ -117,11 +117,36 @@ bool starts_stack(const SampledProcess& process, std::uint64_t address) {
          (!function || std::ranges::count(kRoots, function->symbol) > 0);
 }
 
+// A 32-bit stub reaches its 64-bit service through a table, so only their names tie them. They
+// differ if the thread had gone on to its next call, while the 64-bit frames of the last still
+// stood.
+bool services_fit_stubs(const CodeFinder& finder, const SampledProcess& process,
+                        const Frames& frames) {
+  constexpr std::string_view kServicePrefix = "wow64_Nt";
+  std::string_view service;
+  for (const unwind::Frame frame : frames) {
+    const std::uint64_t address = finder.address_of(frame);
+    const Region* region = process.code.find(address);
+    if (!region || !region->code.file || !region->code.file->is_readable()) continue;
+    const binary::Binary& file = *region->code.file->binary;
+    const binary::Function* function = file.function_at(region->to_link_time(address));
+    const std::string_view name = function ? function->symbol : std::string_view();
+    if (file.target().isa == binary::Isa::kAmd64) {
+      if (name.starts_with(kServicePrefix)) service = name.substr(kServicePrefix.size());
+    } else {
+      if (!name.empty() && name.find(service) == std::string_view::npos) return false;
+      service = {};
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 bool is_call_path(const CodeFinder& finder, const SampledThread& thread, const Frames& frames) {
   CallCheck check(finder.host(), thread);
   return starts_stack(*thread.process, finder.address_of(frames.back())) &&
+         services_fit_stubs(finder, *thread.process, frames) &&
          std::ranges::adjacent_find(frames, [&](unwind::Frame callee, unwind::Frame caller) {
            return !check.may_call(finder.address_of(caller) + 1, finder.address_of(callee));
          }) == frames.end();
