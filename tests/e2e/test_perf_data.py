@@ -34,8 +34,9 @@ def self_by_perf(sonde: Sonde, event: str = "") -> dict[str, int]:
     text = perf(sonde, "script", "-G", "-F", "period,event,ip,sym,dso").stdout
     sums: dict[str, int] = collections.Counter()
     for period, name, symbol in re.findall(r"(\d+) +(\S+): +\w+ (\w+) \(.*sonde-tests-.*\)", text):
-        # perf stretches _init, which has no size, over the start of the PLT.
-        if name.startswith(event) and symbol != "_init":
+        # perf stretches _init, which has no size, over the start of the PLT. The loader has a
+        # _start too, which folded stacks do not tell from the program's.
+        if name.startswith(event) and symbol not in ("_init", "_start"):
             sums[symbol] += int(period)
     assert sums
     return sums
