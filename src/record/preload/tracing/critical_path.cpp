@@ -93,6 +93,7 @@ void CriticalPath::begin_wait(const model::Sample& wait) {
   Runner& runner = runner_of(wait.thread, wait.time_ns);
   run_until(runner, wait.time_ns);
   runner.open_wait = wait;
+  runner.earlier_waits_ns = runner.path.waited_ns;
   last_active_ = wait.thread;
 }
 
@@ -142,9 +143,13 @@ void CriticalPath::end_wait_by(WakeKey key, const model::Sample& wait, bool is_l
   Runner& runner = runner_of(wait.thread, wait.time_ns);
   Path& path = runner.path;
   const Runner& waker = wakes_.at(key);
-  const std::int64_t delay_ns = waker.path.until_ns - path.until_ns;
-  const bool is_aside = waker.path.waited_ns - path.waited_ns > delay_ns ||
-                        path.until_ns - runner.woken_ns > kFarLonger * delay_ns;
+  // A sample on the way out of the call has moved the path past the wait already.
+  const std::int64_t since_ns =
+      std::min(path.until_ns, std::max(runner.open_wait.value_or(wait).time_ns, start_ns_));
+  const std::int64_t waited_ns = std::min(path.waited_ns, runner.earlier_waits_ns);
+  const std::int64_t delay_ns = waker.path.until_ns - since_ns;
+  const bool is_aside = waker.path.waited_ns - waited_ns > delay_ns ||
+                        since_ns - runner.woken_ns > kFarLonger * delay_ns;
   if ((is_lock || waker.stops_others) && is_aside) {
     add_delay(path, waker.path);
   } else {

@@ -55,7 +55,8 @@ class CriticalPath : ingest::TaskListener {
     Path path;
     model::ThreadId thread;
     std::optional<model::Sample> open_wait;
-    std::int64_t woken_ns = 0;  // when it last took over another path
+    std::int64_t woken_ns = 0;          // when it last took over another path
+    std::int64_t earlier_waits_ns = 0;  // on its path, when its latest wait began
     bool stops_others = false;  // of a wake: whatever the wait, the thread only stood in its way
   };
 
