@@ -15,6 +15,12 @@ namespace {
 
 using unwind::recovery::Flow;
 
+// Null unless the code there comes from a file that can be read.
+const Region* readable_region(const SampledProcess& process, std::uint64_t address) {
+  const Region* region = process.code.find(address);
+  return region && region->code.file && region->code.file->is_readable() ? region : nullptr;
+}
+
 // Follows calls and jumps in the live code, since only there do the slots of imports have values.
 // Whatever cannot be followed may lead anywhere.
 class CallCheck {
@@ -49,8 +55,8 @@ class CallCheck {
   };
 
   Function function_at(std::uint64_t address) const {
-    const Region* region = process_.code.find(address);
-    if (!region || !region->code.file || !region->code.file->is_readable()) return {};
+    const Region* region = readable_region(process_, address);
+    if (!region) return {};
     const binary::Binary& file = *region->code.file->binary;
     const std::uint64_t link_address = region->to_link_time(address);
     const binary::Function* function = file.function_at(link_address);
@@ -108,8 +114,8 @@ bool starts_stack(const SampledProcess& process, std::uint64_t address) {
   // Only exported functions have names in a stripped Wine.
   constexpr std::string_view kRoots[] = {"", "RtlUserThreadStart", "call_thread_func",
                                          "LdrInitializeThunk", "start_fiber"};
-  const Region* region = process.code.find(address);
-  if (!region || !region->code.file || !region->code.file->is_readable()) return false;
+  const Region* region = readable_region(process, address);
+  if (!region) return false;
   const std::string_view module = base_name(region->code.file->module.path);
   const binary::Function* function =
       region->code.file->binary->function_at(region->to_link_time(address));
@@ -126,8 +132,8 @@ bool services_fit_stubs(const CodeFinder& finder, const SampledProcess& process,
   std::string_view service;
   for (const unwind::Frame frame : frames) {
     const std::uint64_t address = finder.address_of(frame);
-    const Region* region = process.code.find(address);
-    if (!region || !region->code.file || !region->code.file->is_readable()) continue;
+    const Region* region = readable_region(process, address);
+    if (!region) continue;
     const binary::Binary& file = *region->code.file->binary;
     const binary::Function* function = file.function_at(region->to_link_time(address));
     const std::string_view name = function ? function->symbol : std::string_view();
