@@ -33,10 +33,13 @@ def self_by_perf(sonde: Sonde, event: str = "") -> dict[str, int]:
     """The self values of the test programs' own functions."""
     text = perf(sonde, "script", "-G", "-F", "period,event,ip,sym,dso").stdout
     sums: dict[str, int] = collections.Counter()
-    for period, name, symbol in re.findall(r"(\d+) +(\S+): +\w+ (\w+) \(.*sonde-tests-.*\)", text):
-        # perf stretches _init, which has no size, over the start of the PLT. The loader has a
-        # _start too, which folded stacks do not tell from the program's.
-        if name.startswith(event) and symbol not in ("_init", "_start"):
+    samples = [row for row in re.findall(r"(\d+) +(\S+): +\w+ (\w+) \((.*)\)", text)
+               if row[1].startswith(event)]
+    # perf stretches _init, which has no size, over the start of the PLT.
+    own = {symbol for _, _, symbol, module in samples if "sonde-tests-" in module} - {"_init"}
+    for period, _, symbol, _ in samples:
+        # Folded stacks go by name, so the loader's _start counts with the program's.
+        if symbol in own:
             sums[symbol] += int(period)
     assert sums
     return sums
