@@ -13,6 +13,8 @@ from harness import PROGRAMS, program, run
 # With debug files, sonde names what gprofng calls <static>, and has lines for the C library.
 UNNAMED = (r"<static>@0x\w+ \(<[^>]+>\)|__libc_start_call_main|__libc_start_main\w*|start_thread"
            r"|allocate_dtv")
+# gprofng drops levels of inlining, and may give the line of the call for the inlined code.
+INLINED = r" +<-- .*"
 OWN = r"<Total>|\b(main|hot|warm|descend|leak|churn|worker|move_bytes)\b"
 IO_COUNTS = "i+ioreadcnt:i+ioreadbytes:i+iowritecnt:i+iowritebytes:i+ioothercnt:i+ioerrorcnt"
 
@@ -20,7 +22,7 @@ IO_COUNTS = "i+ioreadcnt:i+ioreadbytes:i+iowritecnt:i+iowritebytes:i+ioothercnt:
 def both(sonde, kinds, commands):
     arguments = ["display", "text", *shlex.split(commands), *map(experiment, kinds.split())]
     outputs = run("gprofng", *arguments, cwd=sonde.folder).stdout, sonde(*arguments).stdout
-    return [re.sub(UNNAMED, "<static>", text) for text in outputs]
+    return [re.sub(INLINED, "", re.sub(UNNAMED, "<static>", text)) for text in outputs]
 
 
 def lines_with(pattern, text):
@@ -202,6 +204,27 @@ def test_source_lines_have_the_same_figures_and_marks(sonde):
     # gprofng puts a function's title at its first instruction, and sonde at its declaration.
     assert sorted(ours) == sorted(theirs)
     assert any(line.startswith("## ") and "sink += step" in line for line in ours)
+
+
+def display_of_inlined_calls(sonde, command):
+    run("gprofng", "collect", "app", "-p", "off", "-H", "on",
+        program("gprofng/inlined_calls.c", "-gdwarf-4"), cwd=sonde.folder)
+    return ["display", "text", "-metrics", "i.heapallocbytes", *command.split(), "test.1.er"]
+
+
+def test_what_lies_exactly_at_the_threshold_is_not_hot(sonde):
+    arguments = display_of_inlined_calls(sonde, "-disasm main")
+    theirs, ours = (re.findall(r"(?m)^(##|  ) *([34]00) ", done.stdout) for done in (
+        run("gprofng", *arguments, cwd=sonde.folder), sonde(*arguments)))
+    assert ours == theirs == [("##", "400"), ("  ", "300")]
+
+
+def test_an_instruction_lists_each_level_of_inlining(sonde):
+    source = (PROGRAMS / "gprofng/inlined_calls.c").read_text().splitlines()
+    line = {text.split()[-1]: number for number, text in enumerate(source, 1) if "// in " in text}
+    assert (f'line {line["main"]} in "inlined_calls.c" <-- outer inlined_calls.c:{line["outer"]}'
+            f' <-- inner inlined_calls.c:{line["inner"]}\n'
+            ) in sonde(*display_of_inlined_calls(sonde, "-pcs")).stdout
 
 
 def test_instructions_have_the_same_figures(sonde):

@@ -92,7 +92,7 @@ class Listing {
                      const std::vector<std::int64_t>& largest, std::uint64_t threshold) {
     return std::ranges::any_of(std::views::iota(0U, columns.size()), [&](std::size_t index) {
       const double value = columns[index].value(row);
-      return value > 0 && value * 100 >= static_cast<double>(largest[index]) * threshold;
+      return value > 0 && value * 100 > static_cast<double>(largest[index]) * threshold;
     });
   }
 
