@@ -12,8 +12,8 @@ using namespace std::string_view_literals;
 using sonde::DamagedProcess;
 using sonde::unwind::Position;
 
-constexpr Offsets kOffsets = {32, 16, 32, false, 24, 64, 32, true, 8, 16, 48, 52, 2, 6, false};
-constexpr Types kTypes = {200, 201, 202, 203, 204, 205, 206};
+constexpr Offsets kOffsets = {32, 16, 32, false, 24, 64, 32, true, 8, 16, 40, 48, 52, 2, 6, false};
+constexpr Types kTypes = {200, 201, 202, 203, 204, 205, 206, 131};
 constexpr std::uint16_t kOtherType = 207;
 constexpr std::uint8_t kBaselineKind = 10;
 constexpr std::uint64_t kInBuiltin = 0x5000;

@@ -12,7 +12,7 @@ inline constexpr WarningType<std::string_view> kV8Unknown{
     "v8-unknown",
     "This build of {} keeps its functions in a way that sonde does not know, so its stacks are "
     "native only.",
-    "Use Node 18, 20, 22, or 24 to 26.",
+    "Use Node 18 to 26.",
 };
 
 inline constexpr WarningType<std::string_view> kV8Unreadable{

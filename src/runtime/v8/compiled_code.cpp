@@ -4,7 +4,6 @@ namespace sonde::runtime::v8 {
 namespace {
 
 constexpr std::uint64_t kCodeInInstructions = 8;
-constexpr std::uint64_t kStartInCode = 40;
 constexpr std::uint32_t kKindInFlags = 15;
 constexpr std::uint64_t kInstructionAlignment = 32;
 
@@ -17,7 +16,8 @@ Object code_of_header(Heap& heap, std::uint64_t header) {
   const Offsets& offsets = heap.offsets();
   if (!offsets.has_separate_code) return heap.object(header | 1, heap.types().code);
   const Object code = heap.object(heap.field({header}, kCodeInInstructions), heap.types().code);
-  return heap.field(code, kStartInCode) == header + offsets.instructions_start ? code : Object();
+  return heap.field(code, offsets.code_start) == header + offsets.instructions_start ? code
+                                                                                     : Object();
 }
 
 }  // namespace

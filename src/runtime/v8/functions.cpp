@@ -126,8 +126,7 @@ unwind::Frame Functions::frame_in_bytecode(const Function& function, Object byte
                                            std::uint32_t offset) {
   // Unless the embedder has asked for tables, one is made only when it is needed.
   const Object table = heap_.object(heap_.field(bytecode, heap_.offsets().bytecode_positions));
-  constexpr std::uint16_t kOddball = 131;
-  if (table.type == kOddball) return frame_at(function, {});
+  if (table.type == heap_.types().oddball) return frame_at(function, {});
   return frame_at(function,
                   find_position(vm_.layout, heap_.reader(), heap_.bytes_of(table), offset));
 }

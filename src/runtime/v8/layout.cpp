@@ -7,11 +7,11 @@ namespace sonde::runtime::v8 {
 namespace {
 
 struct KnownVersion {
-  std::uint16_t major;
-  std::uint16_t minor;
-  Offsets offsets;
+  unsigned number;
   std::string_view bytecode_sizes;  // for builds that do not export them; a digit of base 32 each
 };
+
+constexpr unsigned version(unsigned major, unsigned minor) { return 100 * major + minor; }
 
 constexpr std::string_view kBytecodeSizesOf24 =
     "111112345562121111124442222322211123334242244424443443533444545333333333333333"
@@ -42,16 +42,89 @@ constexpr std::string_view kBytecodeSizesOf26 =
     "9dddede9999999999999a9999999999995555115555dhhdhlh9dhhbfaahh977777799155511ba15a"
     "1a9a599999111d5555555555d555555555555dd59h5h11115115dhdd15211111111111111111";
 
-constexpr Offsets kOffsetsFrom24 = {32, 24, 40, true, 24, 64, 32, true, 8, 16, 52, 56, 3, 7, true};
+// Those of Node 18 to 26. Node 18 and 19 had two each.
+constexpr KnownVersion kKnownVersions[] = {{version(10, 1), {}},
+                                           {version(10, 2), {}},
+                                           {version(10, 7), {}},
+                                           {version(10, 8), {}},
+                                           {version(11, 3), {}},
+                                           {version(11, 8), {}},
+                                           {version(12, 4), {}},
+                                           {version(12, 9), {}},
+                                           {version(13, 6), kBytecodeSizesOf24},
+                                           {version(14, 1), kBytecodeSizesOf25},
+                                           {version(14, 6), kBytecodeSizesOf26}};
 
-// Those of Node 18, 20, 22, 24, 25 and 26.
-constexpr KnownVersion kKnownVersions[] = {
-    {10, 2, {24, 16, 32, false, 32, 56, 128, false, 16, 24, 48, 40, 2, 6, false}, {}},
-    {11, 3, {24, 16, 32, false, 32, 54, 16, true, 16, 24, 48, 56, 2, 6, false}, {}},
-    {12, 4, {32, 16, 32, false, 24, 64, 32, true, 8, 16, 48, 52, 2, 6, false}, {}},
-    {13, 6, kOffsetsFrom24, kBytecodeSizesOf24},
-    {14, 1, kOffsetsFrom24, kBytecodeSizesOf25},
-    {14, 6, kOffsetsFrom24, kBytecodeSizesOf26}};
+// The numbers that a build exports about itself. None of those that are asked for is 0.
+class Constants {
+ public:
+  Constants(const Exports& exports, Memory& memory) : exports_(exports), memory_(memory) {}
+
+  std::uint16_t find(const char* symbol, std::uint16_t otherwise = 0) const {
+    const std::uint64_t address = exports_.find(symbol).start;
+    return address != 0 ? memory_.read<std::uint16_t>(address) : otherwise;
+  }
+  std::uint16_t require(const char* symbol) {
+    const std::uint16_t value = find(symbol);
+    has_all_ &= value != 0;
+    return value;
+  }
+  bool has_all() const { return has_all_; }
+
+ private:
+  const Exports& exports_;
+  Memory& memory_;
+  bool has_all_ = true;
+};
+
+// The symbol of a field ends in its type, which changes often. So such a field is found from a
+// neighbour whose symbol has stayed.
+void read_function_offsets(Constants& constants, Offsets& offsets) {
+  constexpr unsigned kFixedFieldsOfScope = 3;
+  const unsigned flags = constants.require("v8dbg_class_SharedFunctionInfo__flags__int");
+  const bool has_wrapper = constants.find("v8dbg_type_BytecodeWrapper__BYTECODE_WRAPPER_TYPE") != 0;
+  offsets.function_shared = constants.require("v8dbg_class_JSFunction__shared__SharedFunctionInfo");
+  offsets.shared_scope = flags - 4 * kWord;
+  offsets.shared_script = flags - 2 * kWord;
+  offsets.has_start_before_locals =
+      constants.require("v8dbg_scopeinfo_idx_first_vars") > kFixedFieldsOfScope;
+  offsets.bytecode_positions = (has_wrapper ? 3 : 4) * kWord;
+  offsets.bytecode_start = constants.require("v8dbg_class_BytecodeArray__data__uintptr_t");
+}
+
+// V8 11 exports little of its Code. Up to 11.3, that starts with a pointer to its relocations.
+void read_code_offsets(Constants& constants, unsigned number, Offsets& offsets) {
+  const bool has_relocations = number <= version(11, 3);
+  offsets.has_separate_code = number >= version(11, 3);
+  offsets.instructions_start = constants.require(
+      offsets.has_separate_code ? "v8dbg_class_InstructionStream__instruction_start__uintptr_t"
+                                : "v8dbg_class_Code__instruction_start__uintptr_t");
+  offsets.code_metadata = (has_relocations ? 2 : 1) * kWord;
+  offsets.code_positions = offsets.code_metadata + kWord;
+  offsets.code_start = constants.find("v8dbg_class_Code__instruction_start__Address",
+                                      offsets.code_positions + 2 * kWord);
+  offsets.code_flags =
+      constants.find("v8dbg_class_Code__flags__uint32_t", offsets.code_start + kWord);
+  offsets.code_size = constants.find("v8dbg_class_Code__instruction_size__int",
+                                     offsets.code_flags + (has_relocations ? 8 : 4));
+  offsets.literals_index = constants.find("v8dbg_DeoptimizationDataLiteralArrayIndex", 2);
+  offsets.shared_index = constants.find("v8dbg_DeoptimizationDataInliningPositionsIndex", 7) - 1;
+  offsets.is_shared_wrapped =
+      constants.find("v8dbg_type_SharedFunctionInfoWrapper__SHARED_FUNCTION_INFO_WRAPPER_TYPE") !=
+      0;
+}
+
+Types read_types(Constants& constants) {
+  return {
+      .shared = constants.require("v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"),
+      .scope = constants.require("v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE"),
+      .script = constants.require("v8dbg_type_Script__SCRIPT_TYPE"),
+      .debug_info = constants.require("v8dbg_type_DebugInfo__DEBUG_INFO_TYPE"),
+      .bytecode = constants.require("v8dbg_type_BytecodeArray__BYTECODE_ARRAY_TYPE"),
+      .interpreter_data = constants.require("v8dbg_type_InterpreterData__INTERPRETER_DATA_TYPE"),
+      .code = constants.require("v8dbg_type_Code__CODE_TYPE"),
+      .oddball = constants.require("v8dbg_type_Oddball__ODDBALL_TYPE")};
+}
 
 void find_bytecode_sizes(const Exports& exports, Memory& memory, std::string_view digits,
                          Layout& layout) {
@@ -78,41 +151,24 @@ void find_bytecode_sizes(const Exports& exports, Memory& memory, std::string_vie
 bool holds_v8(const Exports& exports) { return exports.find("_ZN2v82V810GetVersionEv").start != 0; }
 
 void read_layout(const Exports& exports, Memory& memory, Layout& layout) {
-  bool has_all = true;
-  const auto constant = [&](const char* symbol) {
-    const std::uint64_t address = exports.find(symbol).start;
-    const std::uint16_t value = address != 0 ? memory.read<std::uint16_t>(address) : 0;
-    has_all &= value != 0;
-    return value;
-  };
-  layout.major = constant("_ZN2v88internal7Version6major_E");
-  layout.minor = constant("_ZN2v88internal7Version6minor_E");
-  const auto* known = std::ranges::find_if(kKnownVersions, [&](const KnownVersion& version) {
-    return version.major == layout.major && version.minor == layout.minor;
-  });
+  Constants constants(exports, memory);
+  layout.major = constants.find("_ZN2v88internal7Version6major_E");
+  layout.minor = constants.find("_ZN2v88internal7Version6minor_E");
+  const auto* known =
+      std::ranges::find(kKnownVersions, version(layout.major, layout.minor), &KnownVersion::number);
   if (known == std::end(kKnownVersions)) return;
 
-  const Offsets& offsets = layout.offsets = known->offsets;
-  layout.types = {.shared = constant("v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"),
-                  .scope = constant("v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE"),
-                  .script = constant("v8dbg_type_Script__SCRIPT_TYPE"),
-                  .debug_info = constant("v8dbg_type_DebugInfo__DEBUG_INFO_TYPE"),
-                  .bytecode = constant("v8dbg_type_BytecodeArray__BYTECODE_ARRAY_TYPE"),
-                  .interpreter_data = constant("v8dbg_type_InterpreterData__INTERPRETER_DATA_TYPE"),
-                  .code = constant("v8dbg_type_Code__CODE_TYPE")};
+  read_function_offsets(constants, layout.offsets);
+  read_code_offsets(constants, known->number, layout.offsets);
+  layout.types = read_types(constants);
   // Early releases of a version may not export it.
-  const std::uint64_t baseline_kind = exports.find("v8dbg_CodeKindBaseline").start;
-  layout.baseline_kind =
-      baseline_kind != 0 ? memory.read<std::uint8_t>(baseline_kind) : (layout.major < 12 ? 11 : 10);
+  layout.baseline_kind = constants.find("v8dbg_CodeKindBaseline", layout.major < 12 ? 11 : 10);
   layout.position_flag_bits = layout.major < 14 ? 1 : 2;
   // A frame has its type there as a small integer of 32 bits.
-  layout.webassembly_marker = 2 * constant("v8dbg_frametype_WasmFrame");
+  layout.webassembly_marker = 2 * constants.require("v8dbg_frametype_WasmFrame");
   find_bytecode_sizes(exports, memory, known->bytecode_sizes, layout);
   // A build with compressed pointers has the same version, and other offsets.
-  layout.is_supported =
-      constant("v8dbg_TaggedSize") == kWord &&
-      constant("v8dbg_class_JSFunction__shared__SharedFunctionInfo") == offsets.function_shared &&
-      has_all;
+  layout.is_supported = constants.require("v8dbg_TaggedSize") == kWord && constants.has_all();
 }
 
 }  // namespace sonde::runtime::v8

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where one version of V8 keeps what a walk needs. Node exports some of it, as `v8dbg_` symbols.
+// Where one version of V8 keeps what a walk needs. Node exports most of it, as `v8dbg_` symbols.
 
 #include <cstdint>
 
@@ -22,6 +22,7 @@ struct Offsets {
   bool has_separate_code;           // if not, that object is the Code itself
   std::uint8_t code_metadata;       // what deoptimisation needs, or the bytecode of baseline code
   std::uint8_t code_positions;
+  std::uint8_t code_start;  // of a separate Code: the address of its instructions
   std::uint8_t code_flags;
   std::uint8_t code_size;
   std::uint8_t literals_index;  // this and the next are in the metadata
@@ -38,6 +39,7 @@ struct Types {
   std::uint16_t bytecode;
   std::uint16_t interpreter_data;
   std::uint16_t code;
+  std::uint16_t oddball;  // such as undefined
 };
 
 struct Layout {
@@ -52,6 +54,8 @@ struct Layout {
   std::uint8_t position_flag_bits = 0;  // below each step in a table of source positions
   std::uint8_t webassembly_marker = 0;  // in place of a frame's context
   std::uint8_t bytecode_sizes[kOperandScales][256] = {};  // 0 for a byte that is no bytecode
+
+  bool knows_bytecode_sizes() const { return bytecode_sizes[0][0] != 0; }
 };
 
 bool holds_v8(const Exports& exports);

@@ -90,8 +90,9 @@ bool Sites::read_baseline(const CompiledCode& code, std::uint64_t pc, const Fram
       find_bytecode_offset(vm_.layout, heap_.reader(), table,
                            bytecode.address + offsets.bytecode_start, pc - code.start);
   site = {.owner = function.identity};
+  const std::uint32_t line_of_entry = vm_.layout.knows_bytecode_sizes() ? function.first_line : 0;
   add_frame(site, offset ? functions_.frame_in_bytecode(function, bytecode, *offset)
-                         : unwind::Frame::of_runtime(function.number, function.first_line));
+                         : unwind::Frame::of_runtime(function.number, line_of_entry));
   return true;
 }
 
