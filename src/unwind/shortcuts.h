@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "unwind/frame.h"
 #include "unwind/registers.h"
@@ -8,10 +9,10 @@
 
 namespace sonde::unwind {
 
-// What one thread's earlier walks found at each place of its stack. Most frames are still there at
-// the next walk, and then need no search for their module or rule. Each entry also points to its
-// caller's, so the processor need not wait for a return address to run ahead to the next frame.
-// It must start in zeroed memory.
+// What one thread's earlier walks found: the frame and rule for each return address, and the size
+// of the frame at each place of the stack. The first spares the search for a module and its rule.
+// The second lets the processor run ahead to the next frame before it has the rule of this one. It
+// must start in zeroed memory.
 class Shortcuts {
  public:
   enum Trait : std::uint8_t {
@@ -22,8 +23,6 @@ class Shortcuts {
     kNotPlain = 8,  // the sign of the key
   };
 
-  // An entry is valid for its pc at any place of the stack. So a stale place or `caller` costs
-  // time, but cannot give a wrong frame.
   struct Entry {
     static constexpr unsigned kTraitShift = 60;
 
@@ -36,31 +35,54 @@ class Shortcuts {
     // the stack finds a plain entry. 0 if the entry is empty.
     std::uint64_t key;
     Frame frame;
-    const Entry* caller;
     std::uint32_t offset;  // these are the parts of its Rule
     std::uint16_t gap;
     std::int16_t frame_pointer_word;  // the negative of its slot
   };
 
-  void clear() {
-    __builtin_memset(by_place_, 0, sizeof by_place_);
-    __builtin_memset(by_pc_, 0, sizeof by_pc_);
+  // Only a guess: a stale one costs time, but cannot give a wrong frame.
+  struct Place {
+    std::uint64_t return_top;
+    Place* caller;
+  };
+
+  void clear() { __builtin_memset(sets_, 0, sizeof sets_); }
+
+  Place* at(std::uint64_t sp) { return &places_[sp / kFrameAlignment % kPlaces]; }
+
+  // Returns `return_top`, but from the place if it has guessed right, and moves on to the caller's.
+  [[gnu::always_inline]] std::uint64_t pass(Place*& place, std::uint64_t return_top,
+                                            std::uint64_t gap) {
+    const std::uint64_t guess = place->return_top;
+    // Or the compiler would use the argument, which is known much later.
+    std::uint64_t compared = guess;
+    asm("" : "+r"(compared));
+    if (compared == return_top) [[likely]] {
+      place = place->caller;
+      return guess;
+    }
+    Place* caller = at(return_top + gap);
+    *std::exchange(place, caller) = {return_top, caller};
+    return return_top;
   }
 
-  const Entry& at(std::uint64_t sp) const { return by_place_[place_of(sp)]; }
-
-  // Looks the pc up among all entries, and copies its entry to this place. Null if there is none.
-  const Entry* recall(const Position& position) {
-    const Entry& known = by_pc_[hash_of(position.pc + 1)];
-    return known.is_for(position.pc) ? &put(known, position) : nullptr;
+  // Null if there is none.
+  const Entry* find(std::uint64_t pc) const {
+    const auto& [newer, older] = sets_[hash_of(pc + 1)];
+    return newer.is_for(pc) ? &newer : older.is_for(pc) ? &older : nullptr;
   }
-  // The same for a plain entry, which needs no frame pointer.
-  const Entry* recall_plain(std::uint64_t return_address, std::uint64_t sp) {
-    const Entry& known = by_pc_[hash_of(return_address)];
-    return known.key == return_address ? &put_at(known, sp, sp) : nullptr;
+  [[gnu::always_inline]] const Entry* find_plain(std::uint64_t return_address) const {
+    const Set& set = sets_[hash_of(return_address)];
+    const Entry* entry = &set.newer;
+    if (entry->key != return_address) [[unlikely]] {
+      entry = &set.older;
+      if (entry->key != return_address) return nullptr;
+    }
+    // A word that is no address may equal the key of an entry that is empty, or not plain.
+    return static_cast<std::int64_t>(return_address) > 0 ? entry : nullptr;
   }
 
-  void add(const Isa& isa, const Position& position, Frame frame, Rule rule, bool is_permanent) {
+  void add(const Isa& isa, std::uint64_t pc, Frame frame, Rule rule, bool is_permanent) {
     const bool is_from_fp = rule.kind() == Rule::kFromFramePointer;
     const bool is_root = rule.kind() == Rule::kRoot;
     if (rule.kind() != Rule::kFromStackPointer && !is_from_fp && !is_root) return;
@@ -69,38 +91,32 @@ class Shortcuts {
     std::uint64_t traits = (is_from_fp ? kFromFramePointer : 0) | (is_permanent ? 0 : kUnloadable) |
                            (is_root ? kRoot : 0);
     if (traits != 0 || saves_below) traits |= kNotPlain;
-    Entry entry = {.key = traits << Entry::kTraitShift | (position.pc + 1), .frame = frame};
+    Entry entry = {.key = traits << Entry::kTraitShift | (pc + 1), .frame = frame};
     entry.offset = rule.offset(isa);
     entry.gap = rule.gap(isa);
     entry.frame_pointer_word = static_cast<std::int16_t>(-slot);
-    by_pc_[hash_of(position.pc + 1)] = entry;
-    put(entry, position);
+    auto& [newer, older] = sets_[hash_of(pc + 1)];
+    if (!newer.is_for(pc)) older = newer;
+    newer = entry;
   }
 
  private:
+  struct alignas(64) Set {
+    Entry newer;
+    Entry older;
+  };
+
   static constexpr std::uint64_t kPlaces = 512;
   static constexpr std::uint64_t kFrameAlignment = 16;
-  static constexpr unsigned kPcBits = 10;
+  static constexpr unsigned kSetBits = 9;
 
-  static std::uint64_t place_of(std::uint64_t sp) { return sp / kFrameAlignment % kPlaces; }
   static std::uint32_t hash_of(std::uint64_t return_address) {
     constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;
-    return static_cast<std::uint32_t>(return_address) * kGoldenRatio >> (32 - kPcBits);
+    return static_cast<std::uint32_t>(return_address) * kGoldenRatio >> (32 - kSetBits);
   }
 
-  const Entry& put(const Entry& entry, const Position& position) {
-    return put_at(entry, position.sp,
-                  entry.traits() & kFromFramePointer ? position.fp : position.sp);
-  }
-  const Entry& put_at(const Entry& entry, std::uint64_t sp, std::uint64_t base) {
-    Entry& place = by_place_[place_of(sp)];
-    place = entry;
-    place.caller = &at(base + entry.offset + entry.gap);
-    return place;
-  }
-
-  Entry by_place_[kPlaces];
-  Entry by_pc_[1 << kPcBits];
+  Set sets_[1 << kSetBits];
+  Place places_[kPlaces];
 };
 
 }  // namespace sonde::unwind

@@ -86,6 +86,9 @@ class StackPointers {
     values_[Trace::place(index)] = stack_pointer;
   }
 
+  // The same for an index below Trace::kInner.
+  void set_inner(std::size_t index, std::uint64_t stack_pointer) { values_[index] = stack_pointer; }
+
   // The frames that a deep trace omits count as one, which starts just above its callee.
   std::uint64_t from_root(const Trace& trace, std::size_t depth) const {
     return trace.is_gap(depth) ? values_[Trace::kInner - 1] + 1

@@ -90,7 +90,7 @@ class Walker {
           }
         }
         if (must_mend) mend_stack_pointer(rule, at);
-        if (shortcuts_) shortcuts_->add(isa, at, trace_.last(tally), rule, code.is_permanent);
+        if (shortcuts_) shortcuts_->add(isa, at.pc, trace_.last(tally), rule, code.is_permanent);
       }
 
       if (!kAllRegisters && rule.kind() == Rule::kFromStackPointer) [[likely]] {
@@ -134,13 +134,15 @@ class Walker {
   [[gnu::always_inline]] bool take_shortcuts(const Code& code, Position& at, Trace::Tally& tally) {
     Trace& trace = trace_;
     Process& process = process_;
-    for (const Shortcuts::Entry* entry = &shortcuts_->at(at.sp);; entry = entry->caller) {
-      if constexpr (ReadsOwnStack<Process>) {
-        if (entry->traits() == Shortcuts::kPlain) entry = take_plain_shortcuts(entry, at, tally);
-      }
+    Shortcuts& shortcuts = *shortcuts_;
+    for (Shortcuts::Place* place = shortcuts.at(at.sp);;) {
       if (isa.wrap(at.pc + 1) == 0 || tally.count >= Trace::kInner) return false;
-      if (!entry->is_for(at.pc)) entry = shortcuts_->recall(at);
+      const Shortcuts::Entry* entry = shortcuts.find(at.pc);
       if (!entry) return false;
+      if constexpr (ReadsOwnStack<Process>) {
+        if (entry->traits() == Shortcuts::kPlain && take_plain_shortcuts(entry, place, at, tally))
+          continue;
+      }
       if ((entry->traits() & Shortcuts::kUnloadable) && !code.has(at.pc, entry->frame))
         return false;
       keep_stack_pointer(tally.count, at.sp);
@@ -149,45 +151,44 @@ class Walker {
         return true;
       }
       const bool is_from_fp = (entry->traits() & Shortcuts::kFromFramePointer) != 0;
-      const std::uint64_t return_top = (is_from_fp ? at.fp : at.sp) + entry->offset;
+      const std::uint64_t gap = kHasLink ? entry->gap : 0;
+      const std::uint64_t return_top =
+          shortcuts.pass(place, (is_from_fp ? at.fp : at.sp) + entry->offset, gap);
       if (is_from_fp && return_top <= at.sp) return false;
-      if (!step_to(process, return_top, kHasLink ? entry->gap : 0, -entry->frame_pointer_word, at))
-        return false;
+      if (!step_to(process, return_top, gap, -entry->frame_pointer_word, at)) return false;
       trace.push_inner(tally, entry->frame);
     }
   }
 
   // Most frames pass through here. One comparison covers all reads of a frame, and only the last
-  // frame pointer that was saved is read. Returns the entry that it stopped at.
-  [[gnu::always_inline]] const Shortcuts::Entry* take_plain_shortcuts(const Shortcuts::Entry* entry,
-                                                                      Position& at,
-                                                                      Trace::Tally& tally) {
+  // frame pointer that was saved is read. Returns whether it has crossed a frame.
+  [[gnu::always_inline]] bool take_plain_shortcuts(const Shortcuts::Entry* entry,
+                                                   Shortcuts::Place*& place, Position& at,
+                                                   Trace::Tally& tally) {
     Trace& trace = trace_;
+    Shortcuts& shortcuts = *shortcuts_;
     // Each frame has at least a word, so this also keeps the count within Trace::kInner.
-    const std::uint64_t room = tally.count < Trace::kInner ? Trace::kInner - tally.count : 0;
+    const std::uint64_t room = Trace::kInner - tally.count;
     const std::uint64_t end = std::min(process_.readable_end(at.sp), at.sp + room * isa.word_size);
     std::uint64_t return_address = isa.wrap(at.pc + 1);
     std::uint64_t sp = at.sp;
     std::uint64_t saved_fp_at = 0;
-    for (;; entry = entry->caller) {
-      if (entry->key != return_address) [[unlikely]] {
-        const Shortcuts::Entry* known = shortcuts_->recall_plain(return_address, sp);
-        if (!known) break;
-        entry = known;
-      }
-      const std::uint64_t return_top = sp + entry->offset;
-      // A word that is no address may equal the key of an entry that is empty, or not plain.
-      if (return_top > end || static_cast<std::int64_t>(return_address) <= 0) break;
-      keep_stack_pointer(tally.count, sp);
+    for (; entry; entry = shortcuts.find_plain(return_address)) {
+      if (sp + entry->offset > end) break;
+      const std::uint64_t gap = kHasLink ? entry->gap : 0;
+      const std::uint64_t return_top = shortcuts.pass(place, sp + entry->offset, gap);
+      if constexpr (KeepsStackPointers<Process>)
+        process_.stack_pointers().set_inner(tally.count, sp);
       const std::int64_t word = entry->frame_pointer_word;
       saved_fp_at = word != 0 ? return_top + word * isa.word_size : saved_fp_at;
       return_address = isa.strip(Process::read_unchecked(return_top - isa.word_size));
-      sp = return_top + (kHasLink ? entry->gap : 0);
+      sp = return_top + gap;
       trace.push_inner(tally, entry->frame);
     }
+    if (sp == at.sp) return false;
     at = {isa.wrap(return_address - 1), sp,
           saved_fp_at != 0 ? Process::read_unchecked(saved_fp_at) : at.fp};
-    return entry;
+    return true;
   }
 
   [[gnu::always_inline]] void keep_stack_pointer(std::size_t index, std::uint64_t sp) {

@@ -16,12 +16,6 @@ bool runs_code(const Layout& layout, Memory& memory, const Fields& state) {
 
 }  // namespace
 
-std::size_t state_bytes_used(const Layout& layout) {
-  return sizeof(std::uint64_t) +
-         std::max({layout.state_next, layout.state_pthread, layout.state_tid, layout.state_frame,
-                   layout.state_chunk, layout.state_chunk_top});
-}
-
 bool is_state_of(const Layout& layout, const Fields& state, const ThreadIdentity& thread) {
   if (thread.pthread.end != 0) return thread.pthread.holds(state.at(layout.state_pthread));
   return layout.state_tid != 0 && state.at(layout.state_tid) == thread.tid;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,7 +16,11 @@ struct ThreadIdentity {
 };
 
 // The bytes of a thread state that sonde reads.
-std::size_t state_bytes_used(const Layout& layout);
+inline std::size_t state_bytes_used(const Layout& layout) {
+  return sizeof(std::uint64_t) +
+         std::max({layout.state_next, layout.state_pthread, layout.state_tid, layout.state_frame,
+                   layout.state_chunk, layout.state_chunk_top});
+}
 
 bool is_state_of(const Layout& layout, const Fields& state, const ThreadIdentity& thread);
 
