@@ -10,8 +10,16 @@ HeapSites::HeapSites(ingest::SampleSink& sink)
           sink.table(model::metric("alloc-temporary")), sink.table(model::metric("peak-bytes")),
           sink.table(model::metric("leak-count")),      sink.table(model::metric("leak-bytes"))} {}
 
-[[gnu::noinline]] HeapSiteId HeapSites::add_site(const HeapOrigin& origin, model::ProcessId process,
-                                                 std::int64_t time_ns) {
+[[gnu::noinline]] HeapSiteId HeapSites::find_or_add_site(HeapOrigin origin,
+                                                         model::ProcessId process,
+                                                         std::int64_t time_ns) {
+  return by_origin_.find_or_add(
+      origin.hash(), [&](HeapSiteId id) { return sites_[id].origin == origin; },
+      [&] { return add_site(origin, process, time_ns); });
+}
+
+HeapSiteId HeapSites::add_site(const HeapOrigin& origin, model::ProcessId process,
+                               std::int64_t time_ns) {
   const HeapSite site = {
       .origin = origin, .total = &totals_[process], .process = process, .time_ns = time_ns};
   ++site.total->sites;
@@ -40,6 +48,7 @@ void HeapSites::end_slice() {
   for (const HeapSiteId id : in_slice_) sites_[id].is_in_slice = false;
   in_slice_.clear();
   by_origin_ = {};
+  recent_ = {};
 }
 
 void HeapSites::write(HeapSite& site) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -75,6 +76,15 @@ class HeapSites {
 
   // In the present slice.
   HeapSiteId site_of(const HeapOrigin& origin, model::ProcessId process, std::int64_t time_ns);
+  // GCC drops a call to a function that only prefetches.
+  [[gnu::always_inline]] void prefetch(HeapSiteId id) const {
+    if (!id) return;
+    __builtin_prefetch(&sites_[id].origin, 1);
+    __builtin_prefetch(&sites_[id].new_temporary, 1);
+  }
+  [[gnu::always_inline]] void prefetch(const HeapOrigin& origin) const {
+    prefetch(recent_[place_of(origin)]);
+  }
   const HeapOrigin& origin_of(const Block& block) const { return sites_[block.site].origin; }
 
   model::Sample sample_of(HeapSiteId id, std::int64_t value) const {
@@ -106,6 +116,16 @@ class HeapSites {
     model::SampleTable& leak_bytes;
   };
 
+  static constexpr std::size_t kRecent = 16384;
+
+  // Ids are dense, so neighbouring stacks of one thread do not collide.
+  static std::size_t place_of(const HeapOrigin& origin) {
+    return (origin.stack.index() + 2729 * origin.sizes.index() + 691 * origin.thread.index() +
+            7 * origin.labels.index()) %
+           kRecent;
+  }
+
+  HeapSiteId find_or_add_site(HeapOrigin origin, model::ProcessId process, std::int64_t time_ns);
   HeapSiteId add_site(const HeapOrigin& origin, model::ProcessId process, std::int64_t time_ns);
   HeapSite& touch(HeapSiteId id);
   void write(HeapSite& site);
@@ -117,16 +137,18 @@ class HeapSites {
   std::vector<HeapSiteId> unused_;
   std::vector<HeapSiteId> unsettled_;  // whose rows are out of date, or would be after a new peak
   std::vector<HeapSiteId> in_slice_;
-  HashIndex<HeapSiteId> by_origin_;  // of the present slice
+  HashIndex<HeapSiteId> by_origin_;         // of the present slice
+  std::array<HeapSiteId, kRecent> recent_;  // of those, without the probing that is hard to predict
 };
 
 // Every allocation and release passes through these.
 
 inline HeapSiteId HeapSites::site_of(const HeapOrigin& origin, model::ProcessId process,
                                      std::int64_t time_ns) {
-  return by_origin_.find_or_add(
-      origin.hash(), [&](HeapSiteId id) { return sites_[id].origin == origin; },
-      [&] { return add_site(origin, process, time_ns); });
+  HeapSiteId& recent = recent_[place_of(origin)];
+  if (!recent || sites_[recent].origin != origin) [[unlikely]]
+    recent = find_or_add_site(origin, process, time_ns);
+  return recent;
 }
 
 inline HeapSite& HeapSites::touch(HeapSiteId id) {

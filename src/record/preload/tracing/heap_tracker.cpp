@@ -62,13 +62,23 @@ std::vector<HeapTracker::Released>& HeapTracker::last_released_by(model::ThreadI
 // Each call would miss the cache a few times. In short loops over many, those misses overlap.
 [[gnu::noinline, gnu::flatten]] void HeapTracker::apply_pending() {
   const std::span<Pending> all(pending_.data(), std::exchange(pending_count_, 0));
-  for (auto& [heap, event, block, kind] : all) {
-    heap->blocks.prefetch(block.address);
-    if (kind >= Pending::kRelease) continue;
-    const model::ResourceId sizes =
-        size_classes_.of(kind == Pending::kMapping, block.bytes, intake_.code());
-    block.site = sites_.site_of({event.stack, event.thread, sizes, event.labels}, event.process,
-                                event.time_ns);
+  const auto origin_of = [this](const Pending& pending) {
+    const auto& [heap, event, block, kind] = pending;
+    return HeapOrigin{event.stack, event.thread,
+                      size_classes_.of(kind == Pending::kMapping, block.bytes, intake_.code()),
+                      event.labels};
+  };
+  for (const Pending& pending : all) {
+    pending.heap->blocks.prefetch(pending.block.address);
+    if (pending.kind < Pending::kRelease) sites_.prefetch(origin_of(pending));
+  }
+  for (Pending& pending : all) {
+    auto& [heap, event, block, kind] = pending;
+    if (kind >= Pending::kRelease) {
+      sites_.prefetch(heap->blocks.likely_site(block.address));
+    } else {
+      block.site = sites_.site_of(origin_of(pending), event.process, event.time_ns);
+    }
   }
   for (Pending& pending : all) {
     auto& [heap, event, block, kind] = pending;

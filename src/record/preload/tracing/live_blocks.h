@@ -59,6 +59,13 @@ class LiveBlocks {
     if (shard.used != 0) __builtin_prefetch(&shard.places[shard.home_of(hash)], 1);
   }
 
+  // Cheap, and mostly the site of the block at this address.
+  Id<HeapSite> likely_site(std::uint64_t address) {
+    const std::uint64_t hash = hash_of(address);
+    const Shard& shard = shard_of(hash);
+    return shard.used != 0 ? shard.places[shard.home_of(hash)].site : Id<HeapSite>();
+  }
+
   template <typename Visit>
   void for_each(Visit visit) const {
     for (const Shard& shard : shards_) {
