@@ -27,8 +27,14 @@ class Sampler {
   void on_tick(const ucontext_t& context, const StackBounds& bounds);
   void on_task_clock(const ucontext_t& context, const StackBounds& bounds);
 
-  // Tells the samples from now on apart as the cost of tracing.
-  void set_tracing(bool is_tracing) { is_tracing_.store(is_tracing, std::memory_order_relaxed); }
+  // The samples between these two are the cost of tracing. A signal handler may nest another pair,
+  // so the second takes what the first has returned.
+  bool begin_tracing() {
+    const bool was_tracing = is_tracing_.load(std::memory_order_relaxed);
+    is_tracing_.store(true, std::memory_order_relaxed);
+    return was_tracing;
+  }
+  void end_tracing(bool was_tracing) { is_tracing_.store(was_tracing, std::memory_order_relaxed); }
   bool is_tracing() const { return is_tracing_; }
 
   ThreadLabels& labels() { return labels_; }

@@ -32,7 +32,7 @@ class TracerLease {
  public:
   TracerLease() {
     // First, so that a withdrawal either is seen here or waits for this call.
-    if (thread_) thread_->sampler.set_tracing(true);
+    if (thread_) was_tracing_ = thread_->sampler.begin_tracing();
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (!is_recording()) return;
     if (thread_) {
@@ -47,7 +47,7 @@ class TracerLease {
   }
   TracerLease(const TracerLease&) = delete;
   ~TracerLease() {
-    if (thread_) thread_->sampler.set_tracing(false);
+    if (thread_) thread_->sampler.end_tracing(was_tracing_);
     if (thread_ && !thread_->tracer.load(std::memory_order_relaxed)) {
       thread_->tracer.store(tracer_, std::memory_order_release);
     } else if (tracer_) {
@@ -134,6 +134,7 @@ class TracerLease {
   Thread* const thread_ = current_thread;
   Tracer* tracer_ = nullptr;
   bool is_own_ = false;
+  bool was_tracing_ = false;
 };
 
 template <typename Record>
