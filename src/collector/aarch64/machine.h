@@ -24,6 +24,7 @@ inline constexpr std::string_view kSystemCallAndReturn;
 inline constexpr std::string_view kSignalReturnCode;
 inline constexpr std::uintptr_t kRedZone = 0;
 inline constexpr std::uintptr_t kSignalFrameAlignment = 16;
+inline constexpr bool kHasTlsAboveDescriptor = true;
 inline constexpr bool kGlibcHasUnwindData = true;
 inline constexpr std::size_t kSmallestSignalStack = 5120;  // the kernel's MINSIGSTKSZ
 inline constexpr const char* kVdsoClock = "__kernel_clock_gettime";

@@ -6,12 +6,14 @@
 #include <pthread.h>
 #include <threads.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "collector/hooks/hook.h"
 #include "collector/hooks/stand_ins.h"
 #include "collector/libc/threads.h"
+#include "collector/modules.h"
 #include "collector/own_process.h"
 #include "collector/sample_signal.h"
 #include "collector/session.h"
@@ -29,7 +31,19 @@ SONDE_NEXT(mq_notify)
 namespace sonde::collector {
 namespace {
 
-// How much stack lies below a thread's descriptor, which glibc puts at the top of it.
+// The thread-local storage of the first modules is part of each thread's stack.
+std::size_t tls_above_descriptor() {
+  std::size_t size = 0;
+  if constexpr (machine::kHasTlsAboveDescriptor) {
+    for (const ModuleFile& module : permanent_files()) {
+      for (const auto& segment : module.image.segments)
+        size += segment.p_type == PT_TLS ? segment.p_memsz + segment.p_align : 0;
+    }
+  }
+  return size;
+}
+
+// How much stack lies below a thread's descriptor, which glibc puts near the top of it.
 std::size_t certain_stack_size(const pthread_attr_t* attributes) {
   // Only a libc in another namespace may have threads.
   if (!next_entry_pthread_attr_getstacksize.address) return 0;
@@ -38,7 +52,7 @@ std::size_t certain_stack_size(const pthread_attr_t* attributes) {
   std::size_t size = 0;
   next_pthread_attr_getstacksize()(attributes ? attributes : &defaults, &size);
   constexpr std::size_t kDescriptorAndRounding = 2 * kSmallestPage;
-  return size > kDescriptorAndRounding ? size - kDescriptorAndRounding : 0;
+  return size - std::min(size, kDescriptorAndRounding + tls_above_descriptor());
 }
 
 void begin_pthread(Thread& thread, std::size_t stack_size) {

@@ -31,6 +31,7 @@ inline constexpr std::string_view kSystemCallAndReturn;
 inline constexpr std::string_view kSignalReturnCode;
 inline constexpr std::uintptr_t kRedZone = 0;
 inline constexpr std::uintptr_t kSignalFrameAlignment = 16;
+inline constexpr bool kHasTlsAboveDescriptor = true;
 inline constexpr bool kGlibcHasUnwindData = false;
 inline constexpr std::size_t kSmallestSignalStack = 2048;  // the kernel's MINSIGSTKSZ
 inline constexpr const char* kVdsoClock = "__vdso_clock_gettime";

@@ -45,6 +45,7 @@ inline constexpr int kContextRegisters[] = {REG_EAX, REG_ECX, REG_EDX, REG_EBX, 
 
 // The vector state in a signal frame needs this alignment.
 inline constexpr std::uintptr_t kSignalFrameAlignment = 64;
+inline constexpr bool kHasTlsAboveDescriptor = false;
 inline constexpr bool kGlibcHasUnwindData = true;
 inline constexpr std::size_t kSmallestSignalStack = 2048;  // the kernel's MINSIGSTKSZ
 inline constexpr const char* kVdsoClock = "__vdso_clock_gettime";
