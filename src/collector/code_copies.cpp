@@ -10,8 +10,6 @@
 #include "collector/kernel.h"
 #include "collector/modules.h"
 #include "collector/session.h"
-#include "collector/wine/ntdll.h"
-#include "collector/wine/wine.h"
 
 namespace sonde::collector {
 namespace {
@@ -45,8 +43,8 @@ void add(const CodeCopy& copy) {
 }
 
 bool is_same_file(int descriptor, const char* path) {
-  struct statx mapped{};
-  struct statx named{};
+  struct statx mapped {};
+  struct statx named {};
   return kernel(SYS_statx, descriptor, "", AT_EMPTY_PATH, STATX_INO, &mapped) == 0 &&
          kernel(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &named) == 0 &&
          mapped.stx_ino == named.stx_ino && mapped.stx_dev_major == named.stx_dev_major &&
@@ -74,8 +72,8 @@ bool is_same_file(int descriptor, const char* path) {
 
 }  // namespace
 
-void note_mapping(const void* address, std::size_t size, int protection, int descriptor,
-                  std::uint64_t offset) {
+void update_code_copies(const void* address, std::size_t size, int protection, int descriptor,
+                        std::uint64_t offset) {
   const auto start = reinterpret_cast<std::uintptr_t>(address);
   // Other code can come to a copy's addresses only by a new mapping, so munmap needs no hook.
   for (Place& place : used_places()) {
@@ -83,9 +81,6 @@ void note_mapping(const void* address, std::size_t size, int protection, int des
   }
   if ((protection & PROT_EXEC) && descriptor >= 0 && is_recording())
     look_for_original(start, size, descriptor, offset);
-  if constexpr (wine::kIsPossible) {
-    if (wine::presence == wine::Presence::kSupported) wine::watch_for_ntdll();
-  }
 }
 
 bool find_code_copy(std::uintptr_t address, CodeCopy& copy) {

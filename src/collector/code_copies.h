@@ -14,10 +14,9 @@ struct CodeCopy {
   std::uintptr_t original = 0;  // in a permanent module
 };
 
-// After each call of mmap that has succeeded. It is also the collector's cue in a process of
-// Wine's.
-void note_mapping(const void* address, std::size_t size, int protection, int descriptor,
-                  std::uint64_t offset);
+// For a mapping that has just been made.
+void update_code_copies(const void* address, std::size_t size, int protection, int descriptor,
+                        std::uint64_t offset);
 
 // Safe in a signal handler.
 bool find_code_copy(std::uintptr_t address, CodeCopy& copy);

@@ -1,6 +1,6 @@
 #include <sys/mman.h>
 
-#include "collector/code_copies.h"
+#include "collector/mappings.h"
 #include "collector/tracing.h"
 #include "collector/tracing/replace.h"
 

@@ -7,11 +7,11 @@
 #include <cstdarg>
 #include <span>
 
-#include "collector/code_copies.h"
 #include "collector/java/java.h"
 #include "collector/libc/module_search.h"
 #include "collector/libc/symbols.h"
 #include "collector/libc/threads.h"
+#include "collector/mappings.h"
 #include "collector/tracing/heap/heap.h"
 #include "collector/tracing/heap/python_hooks.h"
 #include "collector/tracing/heap/resident_peak.h"
