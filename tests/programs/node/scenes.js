@@ -28,7 +28,10 @@ function now() {
 
 function turn(work, size, seconds, name = work.name) {
   const start = now();
-  while (now() - start < seconds) work(size);
+  while (now() - start < seconds) {
+    // Reading the clock is slow, and slower after some work than after other.
+    for (let call = 0; call < 8; call++) work(size);
+  }
   console.log(name, now() - start);
 }
 
