@@ -25,14 +25,15 @@ FRAME void in_user(int steps) {
 int main(void) {
   int fd = open("/dev/urandom", O_RDONLY);
   double kernel = 0, user = 0;
-  for (int round = 0; round < 800; round++) {
+  // Each needs enough samples, however fast the machine is.
+  for (long round = 0; kernel < 2 || user < 2; round++) {
     double start = cpu_seconds();
     if (!in_kernel(fd)) {
       fputs("a read was cut short\n", stderr);
       return 1;
     }
     double middle = cpu_seconds();
-    in_user(2000000 + round * 7919 % 1000000);
+    in_user(2000000 + (int)(round * 7919 % 1000000));
     kernel += middle - start;
     user += cpu_seconds() - middle;
   }
