@@ -20,8 +20,9 @@ inline constexpr WarningType<std::string_view, double, double> kInStepWithTick{
 inline constexpr WarningType<std::string_view, double, double> kSystemTimeInStepWithTick{
     "system-time-in-step-with-tick",
     "{} has a period of {:.3g} ms, or a whole fraction of that, and so runs in step with the "
-    "kernel's tick of {:.3g} ms. Its system time is right, but the tick cannot tell which calls "
-    "spent it, so that is shown as [unplaced].",
+    "kernel's tick of {:.3g} ms. Or it naps very often, and no tick sees a thread fall asleep or "
+    "wake. Its system time is right, but the tick cannot tell which calls spent it, so that is "
+    "shown as [unplaced].",
     "To see those calls, record as root with --engine kernel.",
 };
 

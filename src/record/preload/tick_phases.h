@@ -10,13 +10,15 @@
 
 namespace sonde::record {
 
-struct TimedTick {
+struct TimedSample {
   model::Sample* sample = nullptr;
   std::int64_t cpu_ns = 0;  // of the thread, since before the first of these
+  bool is_tick = false;     // else a task clock has measured its value
 };
 
-// Shares the sum of the samples' values out among the phases. `ticks` are of one thread, in order.
-void share_among_phases(std::span<const TimedTick> ticks, std::int64_t period_ns,
-                        const Table<model::Stack>& stacks);
+// Shares the sum of the ticks' values out among the phases. `samples` are of one thread, in order.
+// Returns the part that they lose, since it belongs to phases that ticks have all but missed.
+std::int64_t share_among_phases(std::span<const TimedSample> samples, std::int64_t period_ns,
+                                const Table<model::Stack>& stacks);
 
 }  // namespace sonde::record

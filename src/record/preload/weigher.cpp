@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <unordered_map>
 #include <utility>
 
@@ -122,17 +123,34 @@ void Weigher::judge_ticks() {
   }
 }
 
-// For the threads that have only ticks.
-void Weigher::follow_phases() {
-  std::unordered_map<model::ThreadId, std::vector<TimedTick>> by_thread;
+void Weigher::scale_estimates(const Scales& of_pool) {
   for (Estimate& estimate : estimates_) {
     const Account& account = accounts_[estimate.sample.thread];
-    if (account.stretch.task_clock_ns == 0 && !account.doubt && !is_short(account)) {
-      by_thread[estimate.sample.thread].push_back({&estimate.sample, estimate.owed_ns});
+    const Scales& scale = is_short(account) ? of_pool : account.scales;
+    const double factor = estimate.is_from_task_clock ? scale.task_clock : scale.ticks;
+    estimate.sample.value = std::llround(static_cast<double>(estimate.sample.value) * factor);
+    estimate.is_booked = account.is_booked;
+  }
+  std::erase_if(estimates_, [](const Estimate& estimate) { return estimate.sample.value <= 0; });
+}
+
+void Weigher::follow_phases() {
+  std::unordered_map<model::ThreadId, std::vector<TimedSample>> by_thread;
+  for (Estimate& estimate : estimates_) {
+    const Account& account = accounts_[estimate.sample.thread];
+    if (account.stretch.ticks_ns > 0 && !account.doubt && !is_short(account)) {
+      by_thread[estimate.sample.thread].push_back(
+          {&estimate.sample, estimate.owed_ns, !estimate.is_from_task_clock});
     }
   }
-  for (const auto& [thread, ticks] : by_thread) {
-    share_among_phases(ticks, tick_period_ns_, intake_.code().stacks());
+  for (const auto& [thread, samples] : by_thread) {
+    const std::int64_t missed_ns =
+        share_among_phases(samples, tick_period_ns_, intake_.code().stacks());
+    if (missed_ns == 0) continue;
+    const Account& account = accounts_[thread];
+    const bool is_system = account.stretch.owes_system_time;
+    add_unplaced(place_of(thread), missed_ns, is_system);
+    if (account.is_booked) tick_watch_.note_doubted(thread, {}, missed_ns, is_system);
   }
 }
 
@@ -217,7 +235,6 @@ std::vector<Weigher::Estimate> Weigher::settle(bool is_last, bool may_hold) {
   std::vector<model::ThreadId> held_threads = open_;
   std::vector<Estimate> held = may_hold ? take_held_estimates() : std::vector<Estimate>();
   judge_ticks();
-  follow_phases();
   const Scales of_pool = share_correction(pool_);
   for (const model::ThreadId thread : open_) {
     Account& account = accounts_[thread];
@@ -229,14 +246,10 @@ std::vector<Weigher::Estimate> Weigher::settle(bool is_last, bool may_hold) {
     }
   }
 
-  for (Estimate& estimate : estimates_) {
-    const Account& account = accounts_[estimate.sample.thread];
-    const Scales& scale = is_short(account) ? of_pool : account.scales;
-    const double factor = estimate.is_from_task_clock ? scale.task_clock : scale.ticks;
-    estimate.sample.value = std::llround(static_cast<double>(estimate.sample.value) * factor);
-    estimate.is_booked = account.is_booked;
-    if (estimate.sample.value > 0) settled_.push_back(estimate);
-  }
+  scale_estimates(of_pool);
+  follow_phases();
+  std::ranges::copy_if(estimates_, std::back_inserter(settled_),
+                       [](const Estimate& estimate) { return estimate.sample.value > 0; });
   estimates_ = std::move(held);
 
   for (const model::ThreadId thread : open_) {

@@ -117,6 +117,7 @@ class Weigher : ingest::TaskListener {
   void limit_task_clock(Account& account) const;
   void scale_to_certain_part(Account& account) const;
   void judge_ticks();
+  void scale_estimates(const Scales& of_pool);
   void follow_phases();
   std::vector<Estimate> take_held_estimates();
   void add_unplaced(const Place& place, std::int64_t time_ns, bool is_system = false);

@@ -82,6 +82,55 @@ TEST_F(WeigherTest, GivesEachPhaseItsTimeHoweverOftenTicksMeetIt) {
   EXPECT_NEAR(milliseconds(true), 200, 4.01);
 }
 
+// The system call takes as long as the work before it.
+TEST_F(WeigherTest, GivesALongSystemCallAllOfItsTime) {
+  const model::ThreadId thread = add_thread();
+  for (int ms = 4; ms <= 148; ms += 4) {
+    weigher_.read_clock(thread, ms * kMillisecond);
+    weigher_.add({{.stack = code_, .thread = thread, .value = 4 * kMillisecond}});
+  }
+  weigher_.read_clock(thread, 296 * kMillisecond, 148 * kMillisecond);
+  weigher_.add({{.stack = other_code_, .thread = thread, .value = 148 * kMillisecond}, true});
+  EXPECT_NEAR(milliseconds(true), 148, 4);
+}
+
+// A phase of 200 ms in the kernel, and one of 200 ms that is half user time.
+class WeigherPhasesTest : public WeigherTest {
+ protected:
+  void run_phases(int ms_between_later_ticks) {
+    const model::ThreadId thread = add_thread();
+    for (int ms = 2; ms <= 400; ms += 2) {
+      const bool is_later = ms > 200;
+      model::Sample sample = {.stack = is_later ? other_code_ : code_, .thread = thread};
+      weigher_.read_clock(thread, ms * kMillisecond);
+      sample.value = is_later ? kMillisecond : 0;
+      weigher_.add({sample, false, true});
+      sample.value = ms % (is_later ? ms_between_later_ticks : 4) == 0 ? 4 * kMillisecond : 0;
+      weigher_.add({sample, true});
+    }
+    settled_ = weigher_.settle(true);
+  }
+
+  double milliseconds_of(model::StackId stack) const {
+    std::int64_t sum = 0;
+    for (const auto& each : settled_) sum += each.sample.stack == stack ? each.sample.value : 0;
+    return static_cast<double>(sum) / kMillisecond;
+  }
+};
+
+TEST_F(WeigherPhasesTest, KeepsSystemTimeInItsPhase) {
+  run_phases(20);
+  EXPECT_NEAR(milliseconds_of(code_), 200, 2);
+  EXPECT_NEAR(milliseconds_of(other_code_), 200, 2);
+}
+
+TEST_F(WeigherPhasesTest, BlamesNoPhaseForTheSystemTimeOfOneThatEvadesTicks) {
+  run_phases(100);
+  EXPECT_NEAR(milliseconds_of(code_), 200, 2);
+  EXPECT_NEAR(milliseconds_of(other_code_), 110, 4);
+  EXPECT_NEAR(milliseconds_of(tables_.marker_stack(model::Marker::kUnplaced)), 90, 4);
+}
+
 // The bursts of one function are far shorter than a tick, and those of the other longer.
 TEST_F(WeigherTest, FavoursNoFunctionForTheLengthOfItsBursts) {
   constexpr std::int64_t kTick = 4 * kMillisecond;
