@@ -134,7 +134,7 @@ def test_the_methods_that_dataclasses_writes_are_not_the_users(sonde):
 @dataclasses.dataclass(order=True)
 class Point: x: int
 def rank(points): return sorted(points)
-rank([Point(i * 7919 % 100003) for i in range(50000)])
+rank([Point(i * 7919 % 100003) for i in range(200000)])
 """)
     path, _ = sonde.record("/usr/bin/python3", "app.py")
     assert rows(sonde, "--mine", path)[0]["function"] == "rank"

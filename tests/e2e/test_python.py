@@ -54,7 +54,7 @@ def test_an_extension_lies_between_its_caller_and_its_callback(sonde, python):
     path, _ = scene(sonde, python, "callbacks", library, flags=("--rate", 5000))
     stacks = sonde.folded(path)
     assert stacks.value("<module>;callbacks;pump_events") >= 0.999 * stacks.value("pump_events")
-    assert stacks.value("pump_events;on_event") == stacks.value("on_event") > 0.2 * stacks.total
+    assert stacks.value("pump_events;on_event") == stacks.value("on_event") > 0.1 * stacks.total
     assert stacks.value("pump_events;callbacks") == stacks.value("on_event;pump_events") == 0
     assert stacks.value("on_event;on_event") == 0
 

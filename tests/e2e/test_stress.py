@@ -7,6 +7,7 @@ Comment lines in a file of tests/programs/stress say what to expect:
   plugin: TAG FLAGS   also build the file as {bin}.TAG.so
   exit: N             the shell status that it ends with
   unsampled: N        up to N% more of its own CPU clock may be missing, for the reason given there
+  unplaced: N         up to N% may be [unplaced] and not in those stacks, for the reason given there
   needs: glibc        it does not build or run with musl
   only: x86-64        it does not build for i386
 """
@@ -44,8 +45,9 @@ def check(sonde, case, binary, **options):
     unsampled = int(next(iter(headers(case, "unsampled")), 0)) / 100
     assert 0.97 - unsampled <= stacks.total / own_clock <= 1.03, options
     expected = headers(case, "expect")
+    unplaced = min(stacks.share("[unplaced]"), int(next(iter(headers(case, "unplaced")), 0)) / 100)
     for pattern in expected:
-        assert stacks.share(pattern) >= 0.5 / len(expected), (pattern, options)
+        assert stacks.share(pattern) + unplaced >= 0.5 / len(expected), (pattern, options)
     for pattern in headers(case, "forbid"):
         assert stacks.value(pattern) == 0, (pattern, options)
 

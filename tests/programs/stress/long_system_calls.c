@@ -1,6 +1,8 @@
 // Makes system calls that a pending signal would cut short, between brief bursts of work.
 // expect: main;read_all
 // expect: main;nap
+// In a virtual machine most of a nap can go to switching threads, which no tick interrupts.
+// unplaced: 15
 #include "stress.h"
 
 static char buffer[1 << 20];
