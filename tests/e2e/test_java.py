@@ -67,7 +67,8 @@ def test_other_versions(sonde, version, collector):
 
 def check_loop_after_boxing(sonde, launcher):
     path, done = sonde.record(*java("demo.Scenes", "boxes", launcher=launcher))
-    assert sonde.folded(path).value("demo.Scenes.total") / 1e9 > 0.7 * figures(done)["total"]
+    assert sonde.folded(path).value("demo.Scenes.total") / 1e9 == \
+        pytest.approx(figures(done)["total"], rel=0.15)
 
 
 def test_an_inlined_loop_is_not_taken_for_the_boxing_before_it(sonde):

@@ -119,24 +119,38 @@ Scopes::Chain Scopes::chain_of(std::uint32_t offset) {
   return chain;
 }
 
-// The innermost call that the code on both sides of a description lies in. The next one may be the
-// branch of a loop, so the one after it is tried too.
+// The innermost call that the code on both sides of a description lies in. Its neighbours may be
+// astray too, or the branch of a loop, so those beyond them are tried as well.
 std::uint32_t Scopes::around(std::uint64_t description) {
-  const Chain before = chain_of(offset_at(description - 1));
   std::uint32_t best = 0;
   std::size_t best_depth = 0;
-  for (const std::uint64_t next : {description + 1, description + 2}) {
-    const Chain after = chain_of(offset_at(next));
-    if (after.size == 0) continue;
-    std::size_t depth = 0;
-    while (depth + 1 < std::min(before.size, after.size) &&
-           read(before.offsets[depth]).is_at_place_of(read(after.offsets[depth])))
-      ++depth;
-    if (best != 0 && depth <= best_depth) continue;
-    best = after.offsets[depth];
-    best_depth = depth;
+  for (const std::uint64_t previous : {description - 1, description - 2}) {
+    const Chain before = chain_of(offset_at(previous));
+    for (const std::uint64_t next : {description + 1, description + 2, description + 3}) {
+      const Chain after = chain_of(offset_at(next));
+      if (after.size == 0) continue;
+      std::size_t depth = 0;
+      while (depth + 1 < std::min(before.size, after.size) &&
+             read(before.offsets[depth]).is_at_place_of(read(after.offsets[depth])))
+        ++depth;
+      if (best != 0 && depth <= best_depth) continue;
+      best = after.offsets[depth];
+      best_depth = depth;
+    }
   }
   return best;
+}
+
+// Amid such code, an instruction may also keep the scope of a like one in an earlier loop.
+std::uint32_t Scopes::amid_scattered_call(std::uint64_t description) {
+  const std::uint32_t offset = offset_at(description);
+  const std::uint32_t beside = offset_at(description - 1);
+  if (beside == 0 || beside == offset || beside != offset_at(description + 1)) return offset;
+  const Scope call = read(beside);
+  if (!is_invocation(call) || !is_scattered_call(beside, call)) return offset;
+  const std::uint32_t outer = around(description);
+  const std::uint32_t outer_call = outer != 0 ? read(outer).caller : 0;
+  return outer_call == 0 || lies_within(offset, read(outer_call)) ? offset : outer;
 }
 
 // C2 inlines some calls late, such as those that box a number. Whatever its optimiser makes after
@@ -150,7 +164,7 @@ std::uint32_t Scopes::of_instruction(std::uint64_t distance) {
   const bool is_astray = is_invocation(scope) && !lies_within(offset_at(description + 1), scope) &&
                          !lies_within(offset_at(description - 1), scope) &&
                          is_scattered_call(offset, scope);
-  if (!is_astray) return offset;
+  if (!is_astray) return amid_scattered_call(description);
   if (is_poll(description + 1)) return offset_at(description + 1);
   return closes_loop(description + 1) ? offset_at(description + 2) : around(description);
 }

@@ -57,6 +57,7 @@ class Scopes {
   bool closes_loop(std::uint64_t description);
   Chain chain_of(std::uint32_t offset);
   std::uint32_t around(std::uint64_t description);
+  std::uint32_t amid_scattered_call(std::uint64_t description);
   bool is_invocation(const Scope& scope);
   bool lies_within(std::uint32_t offset, const Scope& call);
   bool is_scattered_call(std::uint32_t offset, const Scope& call);
