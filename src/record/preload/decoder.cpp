@@ -360,6 +360,7 @@ void Decoder::weigh_tick(const wire::Sample& record, model::Sample sample, Strea
     user_ns = 0;
   } else if (counted_ns > 0 && counted_ns < tick_ns_) {
     // The kernel takes all that a host has stolen off the next tick, also if the thread slept then.
+    to_.weigher.note_stolen(stream.thread, tick_ns_ - counted_ns);
     user_ns = user_ns * tick_ns_ / counted_ns;
     system_ns = tick_ns_ - user_ns;
   }

@@ -62,12 +62,13 @@ bool TickWatch::meets_one_phase(std::span<const TickHit> new_hits, const Totals&
   constexpr double kNearlyAll = 0.9;
   constexpr double kClearlyLess = 0.85;
   constexpr double kFarMore = 2.5;
-  if (totals.ticks_ns > kFarMore * std::max(totals.due_ns, 0.0) + chance_ns(totals)) return true;
+  const double counted_ns = totals.ticks_ns - totals.stolen_ns;
+  if (counted_ns > kFarMore * std::max(totals.due_ns, 0.0) + chance_ns(totals)) return true;
   if (new_hits.size() < kFewHits) return false;
   const auto span_ns = static_cast<double>(new_hits.back().time_ns - new_hits.front().time_ns);
   const bool meets_each =
       static_cast<double>(std::ssize(new_hits) * tick_ns_) > kNearlyAll * span_ns;
-  return meets_each && totals.due_ns < kClearlyLess * totals.ticks_ns;
+  return meets_each && totals.due_ns < kClearlyLess * counted_ns;
 }
 
 std::optional<PhaseLock> TickWatch::find_lock(const History& history) const {

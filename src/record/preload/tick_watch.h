@@ -19,6 +19,7 @@ class TickWatch : ingest::TaskListener {
   // What a thread has done since it was last judged.
   struct Totals {
     double ticks_ns = 0;       // what its ticks stand for
+    double stolen_ns = 0;      // the part of that which a host has taken
     double due_ns = 0;         // the CPU time that is left to them
     double task_clock_ns = 0;  // the rest, which is known to be user time
     double user_ns = 0;        // that, with the task clock's gaps

@@ -106,6 +106,7 @@ void Weigher::judge_ticks() {
     stretch.owes_system_time |= stretch.task_clock_ns > 0;
     const TickWatch::Totals totals = {
         .ticks_ns = stretch.ticks_ns,
+        .stolen_ns = stretch.stolen_ns,
         .due_ns = static_cast<double>(stretch.owed_ns) - stretch.task_clock_ns,
         .task_clock_ns = stretch.task_clock_ns,
         .user_ns = stretch.task_clock_ns + stretch.gaps_ns,

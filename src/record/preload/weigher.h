@@ -52,6 +52,10 @@ class Weigher : ingest::TaskListener {
   void note_user_ticks(model::ThreadId thread, std::int64_t time_ns) {
     open_account(thread).stretch.user_ticks_ns += static_cast<double>(time_ns);
   }
+  // A host has stolen so much of the time that the thread's ticks stand for.
+  void note_stolen(model::ThreadId thread, std::int64_t time_ns) {
+    open_account(thread).stretch.stolen_ns += static_cast<double>(time_ns);
+  }
   TickWatch& tick_watch() { return tick_watch_; }
 
   // What the thread's clock has shown since begin().
@@ -78,6 +82,7 @@ class Weigher : ingest::TaskListener {
     double ticks_variance = 0;
     double gaps_ns = 0;
     double user_ticks_ns = 0;
+    double stolen_ns = 0;
     bool owes_system_time = false;
 
     double estimated_ns() const { return task_clock_ns + ticks_ns; }

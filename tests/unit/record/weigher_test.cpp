@@ -176,6 +176,20 @@ TEST_F(WeigherTest, BlamesNoSampleForTheTimeOfAThreadThatEvadesTicks) {
   EXPECT_TRUE(weigher_.tick_watch().warn(2000 * kMillisecond));
 }
 
+// Every tick meets it, and yet its clock shows only 70% of the time.
+TEST_F(WeigherTest, TellsAThreadThatIsRobbedFromOneThatSleepsBetweenTicks) {
+  for (const bool is_robbed : {true, false}) {
+    const model::ThreadId thread = add_thread();
+    for (int ms = 4; ms <= 400; ms += 4) {
+      weigher_.read_clock(thread, ms * kMillisecond * 7 / 10);
+      if (is_robbed) weigher_.note_stolen(thread, 4 * kMillisecond * 3 / 10);
+      weigher_.add({{code_, thread, ms * kMillisecond, 4 * kMillisecond}});
+    }
+    settled_.clear();
+    EXPECT_NEAR(milliseconds(true), is_robbed ? 280 : 0, 0.01);
+  }
+}
+
 // In each of ten stretches, a tenth of the time is the kernel's.
 TEST_F(WeigherTest, KeepsSystemTimeThatNoTickMeetsFromUserCode) {
   const model::ThreadId thread = add_thread();
