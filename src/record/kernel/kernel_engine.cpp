@@ -114,7 +114,9 @@ class RingEngine final : public KernelEngine {
   void flush(bool /*ends_period*/) override {
     close_ended_events();
     const PeriodController::Progress progress = catch_up();
-    settle(without_stolen_time(progress.counted_ns, machine_.elapsed(), std::nullopt), false);
+    const MachineTime meanwhile = machine_.elapsed();
+    ledger_.take_out_theft(meanwhile.stolen_ns, periods_.period_ns());
+    settle(without_stolen_time(progress.counted_ns, meanwhile, std::nullopt), false);
     ledger_.note_unsampled(events_.maintain_clocks());
     if (periods_.relax(progress)) events_.set_clock_period(periods_.period_ns());
     kernel_frames_.name_new_frames(false);
@@ -126,8 +128,11 @@ class RingEngine final : public KernelEngine {
     const std::int64_t counted_ns = catch_up().counted_ns;
     // A ring tells of a loss only with the next record that it has room for.
     note_losses(events_.read_losses());
-    const std::int64_t cpu_ns = without_stolen_time(counted_ns, machine_.elapsed(),
-                                                    has_command_ ? waited_cpu_ns : std::nullopt);
+    const MachineTime meanwhile = machine_.elapsed();
+    if (!has_command_) waited_cpu_ns.reset();
+    const std::int64_t cpu_ns = without_stolen_time(counted_ns, meanwhile, waited_cpu_ns);
+    ledger_.take_out_theft(meanwhile.stolen_ns, periods_.period_ns());
+    if (waited_cpu_ns) ledger_.take_out_last_theft(cpu_ns);
     // The count may be the higher: the events miss the last steps of each process, and those that
     // gained privileges.
     settle(std::min(cpu_ns, counted_ns), true);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "base/durations.h"
@@ -16,6 +17,65 @@ void TimeLedger::settle(std::int64_t counted_ns, std::int64_t period_ns, std::in
   if (!sees_kernel_) book_system_time(period_ns, time_ns, is_last);
   share_rest(counted_ns - sampled_ns_ - booked_ns_, time_ns, is_last);
   settled_at_ns_ = time_ns;
+}
+
+// A theft shorter than a period delays no sample, and so makes each stand for too much. A thread
+// that lives has an exact count of its own.
+void TimeLedger::take_out_theft(std::int64_t stolen_ns, std::int64_t period_ns) {
+  const std::int64_t newly_stolen_ns = stolen_ns - std::exchange(stolen_ns_, stolen_ns);
+  if (newly_stolen_ns <= 0) return;
+  std::unordered_map<model::ThreadId, std::int64_t> unwritten_ns;
+  for_each_unwritten([&](model::ThreadId row, std::int64_t& value) { unwritten_ns[row] += value; });
+  // That count moves at ticks, and each of the thread's two clocks is somewhere within a period.
+  const std::int64_t slack_ns = kernel_tick_ns() + 2 * period_ns;
+  std::unordered_map<model::ThreadId, double> factors;
+  for (auto& [tid, thread] : tasks_.threads()) {
+    const auto unwritten = unwritten_ns.find(thread.row);
+    if (thread.has_ended || unwritten == unwritten_ns.end() || unwritten->second <= slack_ns)
+      continue;
+    const std::int64_t running_ns = read_scheduler_counts(thread.process->pid, tid).running_ns;
+    const std::int64_t excess_ns = std::min(
+        {thread.explained_cpu_ns - running_ns - slack_ns, newly_stolen_ns, unwritten->second / 2});
+    if (running_ns == 0 || excess_ns <= 0) continue;
+    factors[thread.row] = 1 - static_cast<double>(excess_ns) / unwritten->second;
+    thread.explained_cpu_ns -= excess_ns;
+  }
+  scale_unwritten(factors);
+}
+
+// Those that have ended share what is still too much.
+void TimeLedger::take_out_last_theft(std::int64_t cpu_ns) {
+  std::unordered_map<model::ThreadId, double> factors;
+  for (const auto& [tid, thread] : tasks_.threads()) {
+    if (thread.has_ended) factors[thread.row] = 1;
+  }
+  std::int64_t unwritten_ns = 0;
+  for_each_unwritten([&](model::ThreadId row, std::int64_t& value) {
+    unwritten_ns += factors.contains(row) ? value : 0;
+  });
+  const std::int64_t excess_ns =
+      std::min({sampled_ns_ + booked_ns_ - cpu_ns, stolen_ns_, unwritten_ns / 2});
+  if (excess_ns <= 0) return;
+  for (auto& [row, factor] : factors) factor -= static_cast<double>(excess_ns) / unwritten_ns;
+  scale_unwritten(factors);
+}
+
+void TimeLedger::scale_unwritten(const std::unordered_map<model::ThreadId, double>& factors) {
+  for_each_unwritten([&](model::ThreadId row, std::int64_t& value) {
+    const auto factor = factors.find(row);
+    if (factor == factors.end()) return;
+    sampled_ns_ -= value;
+    value = std::llround(factor->second * value);
+    sampled_ns_ += value;
+  });
+}
+
+void TimeLedger::for_each_unwritten(
+    const std::function<void(model::ThreadId, std::int64_t& value)>& visit) {
+  for (const model::Metric& metric : {model::user_metric(), model::system_metric()}) {
+    model::SampleTable& table = recording_.sink().table(metric);
+    for (std::size_t row = 0; row < table.size(); ++row) visit(table.thread[row], table.value[row]);
+  }
 }
 
 // The kernel's own split into user and system time counts ticks, which fall in step with periodic
