@@ -16,7 +16,7 @@ def test_faults_go_to_the_functions_that_cause_them(sonde, counter, tolerance):
     path, done = sonde.record(scenes(), "faults", flags=("--counter", counter),
                               prefix=UNPRIVILEGED)
     truth, faults = figures(done), sonde.folded("--metric", "page-faults", path)
-    assert faults.total == pytest.approx(sum(truth.values()), rel=0.02)
+    assert faults.total == pytest.approx(sum(truth.values()), rel=0.005)
     for name, count in truth.items():
         assert faults.value(f"main;faults;{name}") == pytest.approx(count, rel=tolerance)
     assert sonde.folded(path).total > 0

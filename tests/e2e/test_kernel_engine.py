@@ -24,6 +24,14 @@ def test_static_programs_get_their_true_shares(sonde, flags):
         assert share == pytest.approx(seconds / sum(truth.values()), abs=0.04)
 
 
+def test_no_time_counts_twice_if_the_recorder_is_held_up_between_its_clocks(sonde):
+    delays = program("kernel/slow_switches.c", "-shared -fPIC", suffix=".so")
+    path, done = sonde.record(program("split.c"), 100, flags=KERNEL,
+                              prefix=["env", f"LD_PRELOAD={delays}"])
+    assert sonde.folded(path).value("worker") / 1e9 == \
+        pytest.approx(sum(figures(done).values()), rel=0.08)
+
+
 def test_the_engines_agree(sonde):
     shares = []
     for engine in ("preload", "kernel"):

@@ -4,25 +4,28 @@
 
 #include <utility>
 
+#include "record/clock.h"
+
 namespace sonde::record::kernel {
 
 std::int64_t AlternatingClock::count_sample(const perf::Record& record,
                                             const perf::Sample& sample) {
-  ++samples_in_turn_;
+  const bool is_of_this_turn = record.event == halves_[turns_ % 2].id;
+  if (is_of_this_turn != (static_cast<std::int64_t>(record.time_ns) >= turn_start_ns_)) return 0;
+  samples_in_turn_ += is_of_this_turn;
   if (record.instance != record.event) return static_cast<std::int64_t>(sample.period);
   // A clock goes on reporting the period that it was made with, also after a change.
   ++own_samples_;
   return halves_[record.event == halves_[1].id].period_ns;
 }
 
-void AlternatingClock::change_turns() {
+// The recorder may lose its CPU between the two calls, and both clocks then run for long. So the
+// turn begins at a moment between them, which decides whose samples count.
+void AlternatingClock::change_turns(std::int64_t clock_offset_ns) {
   const int stopping = halves_[turns_ % 2].event.get();
-  const int starting = halves_[++turns_ % 2].event.get();
-  // For a moment both run, or neither does. Those errors cancel, since each is as common.
-  const bool overlaps = turns_ / 2 % 2 == 0;
-  if (overlaps) ioctl(starting, PERF_EVENT_IOC_ENABLE, 0);
+  ioctl(halves_[++turns_ % 2].event.get(), PERF_EVENT_IOC_ENABLE, 0);
+  turn_start_ns_ = monotonic_ns() - clock_offset_ns;
   ioctl(stopping, PERF_EVENT_IOC_DISABLE, 0);
-  if (!overlaps) ioctl(starting, PERF_EVENT_IOC_ENABLE, 0);
   samples_in_turn_ = 0;
 }
 

@@ -27,10 +27,11 @@ class AlternatingClock {
 
   const std::array<Half, 2>& halves() const { return halves_; }
 
-  // Returns the time that the sample stands for.
+  // Returns the time that the sample stands for, which is none if it came out of turn.
   std::int64_t count_sample(const perf::Record& record, const perf::Sample& sample);
   bool has_had_its_turn() const { return samples_in_turn_ >= kSamplesInTurn; }
-  void change_turns();
+  // The offset is how far the recorder's clock is ahead of that of the records.
+  void change_turns(std::int64_t clock_offset_ns);
   // A thread that starts during a change may inherit both clocks stopped. This mends that.
   void repeat_last_change();
 
@@ -44,6 +45,7 @@ class AlternatingClock {
   static constexpr std::uint32_t kOwnSamplesForNewPeriods = 256;
 
   std::array<Half, 2> halves_;
+  std::int64_t turn_start_ns_ = 0;
   std::uint32_t turns_ = 0;
   std::uint32_t repeated_turns_ = 0;
   std::uint32_t samples_in_turn_ = 0;

@@ -25,7 +25,8 @@ Decoder::Decoder(const Parts& parts)
 void Decoder::decode(const perf::Record& record, int cpu) {
   if (record.type == PERF_RECORD_LOST) return take_loss(perf::parse_lost_count(record));
   if (!names_thread(record)) return;
-  const std::int64_t time_ns = to_.recording.since_start(record.time_ns + clock_offset_ns_);
+  const std::int64_t time_ns =
+      to_.recording.since_start(record.time_ns + to_.events.clock_offset_ns());
   switch (record.type) {
     case PERF_RECORD_SAMPLE:
       return take_sample(record, time_ns, cpu);
@@ -51,14 +52,14 @@ void Decoder::take_sample(const perf::Record& record, std::int64_t time_ns, int 
   const SampledEvent* source = to_.events.find_source(record.event);
   if (!source) return;
   const perf::Sample sample = perf::parse_sample(record, source->layout());
+  const std::int64_t value = to_.events.count_sample(*source, record, sample);
+  if (value == 0) return;
   perf::SampledThread& thread = to_.tasks.find_or_add(record.pid, record.tid, time_ns);
   to_.tasks.repair_code(thread, time_ns);
   to_.recording.tasks().note_activity(thread.row, time_ns);
   model::StackId stack = to_.stacks.read(sample, thread);
   if (sample.is_in_kernel) stack = to_.kernel_frames.add_to(stack, sample);
-  const model::Sample row = {stack, thread.row, time_ns,
-                             to_.events.count_sample(*source, record, sample),
-                             static_cast<std::uint16_t>(cpu)};
+  const model::Sample row = {stack, thread.row, time_ns, value, static_cast<std::uint16_t>(cpu)};
   if (source->counter) return count(*source, row);
   (sample.is_in_kernel ? system_ : user_).add(row);
   ++thread.clock_samples;
@@ -77,6 +78,7 @@ void Decoder::take_switch(const perf::Record& record, std::int64_t time_ns, int 
 
 void Decoder::take_exit(const perf::TaskChange& change, std::int64_t time_ns) {
   const perf::SampledThread& thread = to_.tasks.exit(change, time_ns);
+  to_.events.forget_thread(change.tid);
   to_.ledger.note_unsampled(to_.periods.period_ns() / 2);
   if (change.tid != change.pid) to_.periods.note_end(thread.clock_samples);
 }

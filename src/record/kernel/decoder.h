@@ -8,7 +8,6 @@
 #include "record/kernel/kernel_frames.h"
 #include "record/kernel/period_controller.h"
 #include "record/kernel/time_ledger.h"
-#include "record/procfs.h"
 
 namespace sonde::record::kernel {
 
@@ -47,8 +46,6 @@ class Decoder {
   void count(const SampledEvent& source, const model::Sample& sample);
 
   Parts to_;
-  // Records have the kernel's own time, also if the recorder is in a time namespace.
-  const std::int64_t clock_offset_ns_ = monotonic_offset_ns();
   model::SampleTable& user_;
   model::SampleTable& system_;
   std::unordered_map<const SampledEvent*, Tally> counters_;

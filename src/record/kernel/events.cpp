@@ -270,7 +270,8 @@ void Events::alternate_clocks() {
   constexpr std::int64_t kRestPerWork = 100;
   if (due_clocks_.empty() || monotonic_ns() < next_turn_ns_) return;
   const std::int64_t before_ns = *read_clock(CLOCK_THREAD_CPUTIME_ID);
-  for (AlternatingClock* sampler : std::exchange(due_clocks_, {})) sampler->change_turns();
+  for (AlternatingClock* sampler : std::exchange(due_clocks_, {}))
+    sampler->change_turns(clock_offset_ns_);
   next_turn_ns_ =
       monotonic_ns() + kRestPerWork * (*read_clock(CLOCK_THREAD_CPUTIME_ID) - before_ns);
 }
@@ -288,13 +289,20 @@ std::int64_t Events::maintain_clocks() {
   return unsampled_ns;
 }
 
+std::int64_t Events::count_events(const SampledEvent& source, const perf::Record& record,
+                                  const perf::Sample& sample) {
+  if (!source.has_period()) return static_cast<std::int64_t>(source.event.sample_period);
+  const auto period = static_cast<std::int64_t>(sample.period);
+  if (source.event.type != PERF_TYPE_SOFTWARE) return period;
+  // A software event tells the period that begins with the sample, and may never run out.
+  return std::exchange(next_periods_[record.tid].try_emplace(record.instance, period).first->second,
+                       period);
+}
+
 std::int64_t Events::count_sample(const SampledEvent& source, const perf::Record& record,
                                   const perf::Sample& sample) {
   const auto found = clock_of_event_.find(record.event);
-  if (found == clock_of_event_.end()) {
-    return static_cast<std::int64_t>(source.has_period() ? sample.period
-                                                         : source.event.sample_period);
-  }
+  if (found == clock_of_event_.end()) return count_events(source, record, sample);
   AlternatingClock& sampler = *found->second;
   const bool was_due = sampler.has_had_its_turn();
   const std::int64_t time_ns = sampler.count_sample(record, sample);

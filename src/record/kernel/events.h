@@ -12,6 +12,7 @@
 #include "record/kernel/alternating_clock.h"
 #include "record/kernel/counters.h"
 #include "record/kernel/ring_set.h"
+#include "record/procfs.h"
 
 namespace sonde::record::kernel {
 
@@ -54,6 +55,8 @@ class Events {
   }
   void stop() const;
 
+  // Records have the kernel's own time, also if the recorder is in a time namespace.
+  std::int64_t clock_offset_ns() const { return clock_offset_ns_; }
   bool sees_kernel() const { return sees_kernel_; }
   const std::vector<SampledEvent>& sources() const { return sources_; }
   const SampledEvent& clock() const { return sources_.front(); }
@@ -69,9 +72,10 @@ class Events {
   void alternate_clocks();
   // Call this a few times a second. Returns the time that goes unsampled because of it.
   std::int64_t maintain_clocks();
-  // Returns the nanoseconds or events that the sample stands for.
+  // Returns the nanoseconds or events that the sample stands for. With 0 it does not count.
   std::int64_t count_sample(const SampledEvent& source, const perf::Record& record,
                             const perf::Sample& sample);
+  void forget_thread(std::uint32_t tid) { next_periods_.erase(tid); }
 
  private:
   static constexpr std::size_t kFewEvents = 256;
@@ -93,6 +97,8 @@ class Events {
   // Without a descriptor, and with errno set, if the thread is gone or the CPU lacks the event.
   OpenEvent open_on(perf_event_attr event, std::uint32_t tid, std::size_t ring) const;
   std::array<std::int64_t, 2> draw_periods();
+  std::int64_t count_events(const SampledEvent& source, const perf::Record& record,
+                            const perf::Sample& sample);
   perf_event_attr sampling_event(std::uint32_t type, std::uint64_t config) const;
   void add_clock(std::uint32_t rate_hz, bool wants_kernel_frames);
   void add_counter(const Counter& counter, std::uint32_t rate_hz);
@@ -100,6 +106,7 @@ class Events {
   RingSet& rings_;
   const bool sees_kernel_;
   const std::uint64_t read_format_;
+  const std::int64_t clock_offset_ns_ = monotonic_offset_ns();
   std::vector<SampledEvent> sources_;
   perf_event_attr tracker_{};  // counts CPU time, and reports the threads and their code
   std::minstd_rand random_{std::random_device()()};
@@ -111,6 +118,8 @@ class Events {
   std::map<const SampledEvent*, Count> detached_;
   std::size_t events_at_last_look_ = 0;
   std::unordered_map<std::uint64_t, const SampledEvent*> source_of_event_;
+  // By tid, and then by the thread's instance of a counter.
+  std::unordered_map<std::uint32_t, std::map<std::uint64_t, std::int64_t>> next_periods_;
 };
 
 }  // namespace sonde::record::kernel
