@@ -43,8 +43,8 @@ void add(const CodeCopy& copy) {
 }
 
 bool is_same_file(int descriptor, const char* path) {
-  struct statx mapped {};
-  struct statx named {};
+  struct statx mapped{};
+  struct statx named{};
   return kernel(SYS_statx, descriptor, "", AT_EMPTY_PATH, STATX_INO, &mapped) == 0 &&
          kernel(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &named) == 0 &&
          mapped.stx_ino == named.stx_ino && mapped.stx_dev_major == named.stx_dev_major &&
