@@ -81,9 +81,9 @@ def test_the_duration_ends_it_without_privilege(sonde):
 
 def test_the_end_of_the_process_ends_it(sonde):
     with server() as process, recorder(sonde, process.pid):
-        let_run(process.pid, 0.1)
+        let_run(process.pid, 0.4)
         process.stdin.close()
-    assert sonde.folded("scenes.1.sonde").share("burn") > 0.7
+    assert sonde.folded("scenes.1.sonde").value("burn") > 0.7 * 0.4e9
 
 
 def test_a_process_that_is_gone_is_an_error(sonde):

@@ -181,14 +181,14 @@ def test_the_frames_option_picks_what_is_shown(sonde):
 
 def test_diff_matches_functions_across_edits(sonde):
     script = sonde.folder / "scenes.py"
-    script.write_text(SCENES.read_text())
+    script.write_text(SCENES.read_text().replace("SECONDS = 0.4", "SECONDS = 1.2"))
     before, _ = sonde.record(DEBIAN, script, "names")
-    script.write_text("\n" * 7 + SCENES.read_text().replace("SECONDS = 0.4", "SECONDS = 0.8"))
+    script.write_text("\n" * 7 + SCENES.read_text().replace("SECONDS = 0.4", "SECONDS = 2.4"))
     after, _ = sonde.record(DEBIAN, script, "names")
     [spin] = [row for row in rows(sonde, before, after, command="diff")
               if row["function"] == "spin"]
-    assert spin["before"] == pytest.approx(0.2e9, rel=0.1)
-    assert spin["after"] == pytest.approx(0.4e9, rel=0.1)
+    assert spin["before"] == pytest.approx(0.6e9, rel=0.1)
+    assert spin["after"] == pytest.approx(1.2e9, rel=0.1)
 
 
 @pytest.mark.conda
