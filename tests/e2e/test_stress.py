@@ -26,6 +26,10 @@ def headers(case, key):
     return re.findall(rf"^// {key}: (.*)$", case.read_text(), re.MULTILINE)
 
 
+def number(case, key):
+    return int(next(iter(headers(case, key)), 0))
+
+
 def build(case, binary, abi_flags, tools=""):
     compiler = tools + ("g++" if case.suffix == ".cpp" else "gcc")
     command = [compiler, "-O2", "-g", "-pthread", case, *shlex.split(abi_flags)]
@@ -37,15 +41,15 @@ def build(case, binary, abi_flags, tools=""):
 
 
 def check(sonde, case, binary, **options):
-    status = int(next(iter(headers(case, "exit")), 0))
+    status = number(case, "exit")
     recording, done = sonde.record(binary, status=status, **options)
     assert "DONE\n" in done.stdout
     stacks = sonde.folded(recording)
     own_clock = int(re.search(r"CPU (\d+)", done.stdout)[1]) * 1000
-    unsampled = int(next(iter(headers(case, "unsampled")), 0)) / 100
+    unsampled = number(case, "unsampled") / 100
     assert 0.97 - unsampled <= stacks.total / own_clock <= 1.03, options
     expected = headers(case, "expect")
-    unplaced = min(stacks.share("[unplaced]"), int(next(iter(headers(case, "unplaced")), 0)) / 100)
+    unplaced = min(stacks.share("[unplaced]"), number(case, "unplaced") / 100)
     for pattern in expected:
         assert stacks.share(pattern) + unplaced >= 0.5 / len(expected), (pattern, options)
     for pattern in headers(case, "forbid"):

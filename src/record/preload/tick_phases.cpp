@@ -81,10 +81,9 @@ void measure(std::vector<Phase>& phases, Samples samples, std::int64_t period_ns
 
 // No tick can interrupt the switch to or from a thread, and that may be most of a nap's cost.
 bool evades_ticks(const Phase& phase, std::int64_t period_ns) {
-  constexpr double kLargestError = 3;
   constexpr double kPeriodsMissedByChance = 6;
-  return phase.due_ns >
-         kLargestError * phase.ticks_ns + kPeriodsMissedByChance * static_cast<double>(period_ns);
+  return phase.due_ns > kLargestTickError * phase.ticks_ns +
+                            kPeriodsMissedByChance * static_cast<double>(period_ns);
 }
 
 }  // namespace

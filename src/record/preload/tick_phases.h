@@ -10,6 +10,9 @@
 
 namespace sonde::record {
 
+// The factor by which ticks may misjudge a time. More than that is not chance.
+inline constexpr double kLargestTickError = 3;
+
 struct TimedSample {
   model::Sample* sample = nullptr;
   std::int64_t cpu_ns = 0;  // of the thread, since before the first of these

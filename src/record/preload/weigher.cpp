@@ -37,7 +37,6 @@ double Weigher::placeable_ns(const Stretch& stretch) const {
 // chance hits, take most of it.
 Weigher::Scales Weigher::share_correction(const Stretch& stretch) const {
   constexpr double kTaskClockError = 0.02;
-  constexpr double kLargestTickError = 3;  // a factor; more than that is not chance
   if (stretch.samples == 0) return {};
   const double placeable = placeable_ns(stretch);
   const double even = placeable / stretch.estimated_ns();

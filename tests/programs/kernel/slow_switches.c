@@ -1,5 +1,4 @@
-// Preloaded, it delays a process each time that it starts or stops a perf event, as a busy host
-// may.
+// Preloaded, it delays a process each time that it starts a perf event, as a busy host may.
 
 #include <linux/perf_event.h>
 #include <stdarg.h>
