@@ -1,11 +1,13 @@
 #include "collector/channel.h"
 
+#include <atomic>
 #include <utility>
 
 #include "collector/java/java.h"
 #include "collector/java/jvm_target.h"
 #include "collector/machine.h"
 #include "collector/node/node_target.h"
+#include "collector/own_memory.h"
 #include "collector/python/stacks.h"
 #include "collector/session.h"
 #include "collector/wine/process.h"
@@ -16,6 +18,7 @@ namespace sonde::collector {
 namespace {
 
 constinit unwind::RuleCache rule_cache;
+constinit std::atomic<unsigned> channels_with_many_slots = 0;
 
 // False if the arena is full.
 template <const unwind::Isa& isa, typename Process, typename... Extra>
@@ -32,7 +35,8 @@ template <const unwind::Isa& isa, typename Process, typename... Extra>
 
 }  // namespace
 
-void Channel::open(std::uint32_t spared_blocks) {
+void Channel::open(Use use) {
+  is_for_traced_calls_ = use == Use::kTracedCalls;
   if (python_) python_->begin_thread();
   if (image_ == session.image) return;
   // The recorder knows the functions of a process by its image.
@@ -42,13 +46,32 @@ void Channel::open(std::uint32_t spared_blocks) {
   stacks_.open(image_);
   // They would bypass find_module(), which describes each module anew for this image.
   if (was_used) shortcuts_.clear();
+  // Traced calls wait when the recorder falls behind, but samples would be lost.
+  const std::uint32_t spared_blocks = is_for_traced_calls_ ? session.arena.block_count / 8 : 0;
   stream_.open({session.arena.header, session.arena.block_count - spared_blocks});
 }
 
-void Channel::close() { python::Stacks::destroy(std::exchange(python_, nullptr)); }
+void Channel::close() {
+  python::Stacks::destroy(std::exchange(python_, nullptr));
+  if (!many_slots_) return;
+  unmap_memory(std::exchange(many_slots_, nullptr), sizeof(ManySlots));
+  --channels_with_many_slots;
+}
+
+// A stack that is sent again costs the program and the recorder far more than its walk.
+[[gnu::noinline]] void Channel::add_slots() {
+  constexpr unsigned kMostChannels = 32;
+  if (is_for_traced_calls_ && !many_slots_ && channels_with_many_slots < kMostChannels) {
+    many_slots_ = static_cast<ManySlots*>(map_memory(sizeof(ManySlots)));
+    channels_with_many_slots += many_slots_ != nullptr;
+    if (many_slots_) stacks_.use_slots(*many_slots_);
+  }
+}
 
 std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBounds& bounds,
                                const void* python_state) {
+  if (stacks_.take_crowding()) [[unlikely]]
+    add_slots();
   const python::Found* python = python::found.load(std::memory_order_acquire);
   runtime::hotspot::Vm* jvm = java::find_vm(stream_);
   if (jvm) {
@@ -72,7 +95,8 @@ std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBo
       return kNoSlot;
     }
     if (!python_->read(*python, trace_,
-                       {bounds, registers[machine::kIsa.stack_pointer], python_state, most_frames_},
+                       {bounds, registers[machine::kIsa.stack_pointer], python_state, most_frames_,
+                        is_for_traced_calls_},
                        stream_))
       return kNoSlot;
     frames_walked_ = trace_.walked() + python_->frames_read();

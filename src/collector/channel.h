@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "collector/own_process.h"
@@ -20,9 +21,10 @@ class Channel {
  public:
   static constexpr std::uint32_t kNoSlot = StackSender::kNoSlot;
 
-  // Starts afresh unless it was last used in this process image. It leaves the last blocks of the
-  // arena to others.
-  void open(std::uint32_t spared_blocks = 0);
+  enum class Use : std::uint8_t { kSamples, kTracedCalls };
+
+  // Starts afresh unless it was last used in this process image.
+  void open(Use use = Use::kSamples);
 
   // Before its memory is unmapped.
   void close();
@@ -43,13 +45,18 @@ class Channel {
   std::uint64_t key_at(std::uint32_t slot) const { return stacks_.key_at(slot); }
 
  private:
+  using ManySlots = std::array<std::uint64_t, wire::kMostStackSlots>;
+
+  void add_slots();
   bool prepare_for(const python::Found& python, const StackBounds& bounds);
 
   wire::Stream stream_;
   std::uint32_t image_;
+  bool is_for_traced_calls_;
   std::size_t frames_walked_;
   std::size_t most_frames_;  // 0 for no limit
   python::Stacks* python_;   // null until it is needed
+  ManySlots* many_slots_;    // likewise
   StackSender stacks_;
   RecentModules recent_modules_;
   unwind::Shortcuts shortcuts_;

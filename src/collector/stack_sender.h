@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "unwind/trace.h"
 #include "wire/stream.h"
@@ -20,6 +21,20 @@ class StackSender {
   void open(std::uint32_t image) {
     image_ = image;
     valid_marks_ = 0;
+    use_slots(own_slots_);
+  }
+
+  // True once after so many stacks were sent that most of them had probably been sent before.
+  bool take_crowding() {
+    if (stacks_sent_ < 2 * std::size(own_slots_)) return false;
+    stacks_sent_ = 0;
+    return true;
+  }
+
+  // `slots` is zeroed, and its size is a power of two up to wire::kMostStackSlots.
+  void use_slots(std::span<std::uint64_t> slots) {
+    slots_ = slots.data();
+    slot_mask_ = slots.size() - 1;
   }
 
   // Returns the stack's slot, or kNoSlot if the arena is full. `now()` gives a record's time.
@@ -34,8 +49,8 @@ class StackSender {
     // The key includes the image's number. So a forked child sends its stacks again, and does not
     // reuse its parent's slots.
     const std::uint64_t key = unwind::extend_hash(hash, image_);
-    const std::uint32_t first = key % wire::kStackSlots;
-    const std::uint32_t second = key / wire::kStackSlots % wire::kStackSlots;
+    const std::uint32_t first = key & slot_mask_;
+    const std::uint32_t second = key >> 32 & slot_mask_;
     if (slots_[first] == key) return first;
     if (slots_[second] == key) return second;
 
@@ -45,6 +60,7 @@ class StackSender {
       return kNoSlot;
     }
     slots_[slot] = key;
+    ++stacks_sent_;
     return slot;
   }
 
@@ -96,8 +112,11 @@ class StackSender {
   }
 
   std::uint32_t image_;
+  std::uint32_t slot_mask_;
+  std::uint64_t* slots_;
+  std::size_t stacks_sent_;
   std::size_t valid_marks_;
-  std::uint64_t slots_[wire::kStackSlots];
+  std::uint64_t own_slots_[2048];
   std::uint64_t marks_[unwind::Trace::kMaxDepth / kStride + 1];
 };
 

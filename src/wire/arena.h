@@ -15,7 +15,7 @@
 namespace sonde::wire {
 
 // Changes with any layout in this folder, so that a collector of another build stays out.
-inline constexpr std::uint32_t kVersion = 6;
+inline constexpr std::uint32_t kVersion = 7;
 
 // glibc keeps this signal for thread cancellation and lets no program block, catch or await it.
 inline constexpr int kSampleSignal = 32;

@@ -86,7 +86,7 @@ enum class Obstacle : std::uint8_t {
 };
 
 inline constexpr std::size_t kNameSize = 16;
-inline constexpr std::uint32_t kStackSlots = 2048;
+inline constexpr std::uint32_t kMostStackSlots = 65536;
 
 // The collector lists the memory that it has added to its process.
 inline constexpr std::size_t kListedMappings = 1024;

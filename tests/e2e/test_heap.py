@@ -1,5 +1,6 @@
 """sonde record --heap and --heap-sample, against what the programs are known to allocate."""
 
+import collections
 import json
 import os
 import re
@@ -91,6 +92,15 @@ def test_threads_lose_nothing_when_the_arena_is_full(sonde, abi):
     assert sonde.folded("--metric", "alloc-count",
                         "full.sonde").value("work;branch;churn") == 400000
     assert sonde.folded("--metric", "leak-bytes", "full.sonde").value("churn") == 0
+
+
+def test_each_of_very_many_stacks_keeps_its_own_blocks(sonde):
+    path, _ = sonde.record(program("tracing/many_stacks.c"), flags=["--heap"])
+    found = collections.Counter()
+    for stack, size in sonde.folded("--metric", "alloc-bytes", "--with", "visit_all", path).stacks:
+        found[int("".join(str(int(name == "one")) for name in stack
+                          if name in ("zero", "one")), 2)] += size
+    assert found == {number: 4 * (number + 1) for number in range(1 << 15)}
 
 
 def test_blocks_freed_after_they_were_written_are_no_leaks(sonde):

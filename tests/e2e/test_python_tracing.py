@@ -46,6 +46,24 @@ def test_the_heap_agrees_with_tracemalloc(sonde, python):
     assert assert_kept_as_tracemalloc_says(sonde, python, "--heap", 0.01) < 1.8
 
 
+@on_versions("debian", "3.9", "3.13")
+@pytest.mark.parametrize("allocate", ["bytes", "ctypes.CDLL(None).malloc"])
+def test_a_function_at_a_reused_address_has_its_own_blocks(sonde, python, allocate):
+    script = sonde.folder / "churn.py"
+    script.write_text(f"""import ctypes
+allocate = {allocate}
+for _ in range(200):
+    for name, size in ("small", 70_000), ("large", 300_000):
+        space = {{"allocate": allocate}}
+        exec(f"def {{name}}(size): allocate(size); allocate(size)", space)
+        space[name](size)
+        space.clear()""")
+    path, _ = sonde.record(python, script, flags=["--heap"])
+    stacks = sonde.folded("--metric", "alloc-bytes", path)
+    assert [stacks.value(name) / 400 for name in ("small", "large")] == \
+        pytest.approx([70_000, 300_000], abs=500)
+
+
 @pytest.mark.parametrize("variable", ["PYTHONMALLOC=malloc", "PYTHONDEVMODE=1"])
 def test_another_allocator_counts_each_object_once(sonde, variable):
     environment = dict([*os.environ.items(), variable.split("=")])

@@ -12,7 +12,6 @@ constinit std::atomic<bool> is_claimed = false;
 }  // namespace
 
 constinit std::atomic<const Found*> found = nullptr;
-constinit std::atomic<std::uint64_t> objects_made = 0;
 
 void look_in(const ElfImage& image, const unwind::Code& code) {
   if (is_claimed || image.address_of(PT_DYNAMIC) == 0) return;

@@ -22,10 +22,6 @@ struct Found {
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constinit
 [[gnu::visibility("hidden")]] extern constinit std::atomic<const Found*> found;
 
-// Counted under --heap before 3.12, where the one GIL makes it exact.
-// NOLINTNEXTLINE(bugprone-dynamic-static-initializers): it is constinit
-[[gnu::visibility("hidden")]] extern constinit std::atomic<std::uint64_t> objects_made;
-
 // For each module that the program starts with, and for any other when a stack first holds it.
 void look_in(const ElfImage& image, const unwind::Code& code);
 

@@ -4,6 +4,7 @@
 
 #include "collector/function_sender.h"
 #include "collector/own_memory.h"
+#include "collector/python/code_watch.h"
 #include "collector/session.h"
 #include "runtime/python/thread_name.h"
 
@@ -42,19 +43,21 @@ bool Stacks::read(const Found& python, const unwind::Trace& native, const Caller
   const runtime::AddressRange& loop = interpreter.eval_loop;
   evals_.set_code(unwind::Frame::in_module(python.code.module, loop.start - python.code.start),
                   loop.end - loop.start);
-  const auto& [stack, stack_pointer, state, most_frames] = caller;
+  const auto& [stack, stack_pointer, state, most_frames, is_traced_call] = caller;
   const reader::ThreadView thread = {
       .identity = {.pthread = {stack.pthread, std::uint64_t{stack.pthread} + 1}},
       .stack = {stack_pointer, stack.holds_word(stack_pointer) ? stack.high : 0},
       .has_permanent_runtime = python.code.is_permanent,
       .certain_state = reinterpret_cast<std::uintptr_t>(state),
-      .objects_made = objects_made.load(std::memory_order_relaxed),
+      .is_read_often = is_traced_call,
+      .code_generation = is_traced_call ? code_watch.generation() : 0,
       .expected_runs = evals_.expected_runs(native),
       .most_frames = most_frames != 0 ? most_frames : SIZE_MAX};
   OwnMemory memory;
   FunctionSender<wire::PythonFunction> functions(stream);
   const reader::Chain chain =
       read_chain({interpreter, memory, functions}, thread, states_, codes_, chain_);
+  code_watch.learn_type(codes_.code_type());
   if (chain.end == reader::Chain::End::kRefused) return false;
   if (chain.thread_root != 0 && reader::is_time_to_read_name(++named_stacks_)) {
     send_thread_name(python, chain.thread_root, stream);

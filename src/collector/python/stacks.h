@@ -16,6 +16,7 @@ struct Caller {
   std::uint64_t stack_pointer;
   const void* state;        // null unless the interpreter has called us
   std::size_t most_frames;  // 0 for no limit
+  bool is_traced_call;
 };
 
 // Once in each process image.

@@ -28,8 +28,7 @@ void TracerLease::prepare() {
   }
   const std::uint32_t tid = thread_ ? thread_->tid : kernel(SYS_gettid);
   if (tracer_->tid == tid && tracer_->image == session.image) return;
-  // Traced calls wait when the recorder falls behind, but samples would be lost.
-  tracer_->channel.open(session.arena.block_count / 8);
+  tracer_->channel.open(Channel::Use::kTracedCalls);
   tracer_->image = session.image;
   tracer_->tid = tid;
   tracer_->sent_labels = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "base/durations.h"
@@ -312,8 +313,8 @@ bool Decoder::take(const wire::StackFrames& record, std::string_view tail, Strea
   const Image& image = *stream.image;
   to_.recording.generated_code().watch(image.frames, image.process, image.is_reachable);
   if (record.slot == wire::StackFrames::kUnfinished) return true;
-  if (record.slot >= wire::kStackSlots || stack.depth() == 0) return false;
-  stream.slots.resize(wire::kStackSlots);
+  if (record.slot >= wire::kMostStackSlots || stack.depth() == 0) return false;
+  if (record.slot >= stream.slots.size()) stream.slots.resize(std::bit_ceil(record.slot + 1));
   stream.slots[record.slot] =
       whole ? whole : to_.recording.code().marker_stack(model::Marker::kUnplaced);
   return true;

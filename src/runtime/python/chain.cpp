@@ -66,7 +66,7 @@ class ChainReader {
 
     const unwind::Trace::Tally before = tally_;
     const std::uint64_t innermost = state.at(layout_.state_frame);
-    if (reading_.memory.is_own() && thread_.certain_state == 0) prefetch_frames(innermost);
+    if (reading_.memory.is_own() && !thread_.is_read_often) prefetch_frames(innermost);
     const End end = layout_.cframe_previous != 0 ? read_runs(innermost) : read_frames(innermost, 0);
     if (end == End::kBroken && !is_past_doubt()) tally_ = before;
     return end;
@@ -211,7 +211,7 @@ class ChainReader {
 
 Chain read_chain(const Reading& reading, const ThreadView& thread, ThreadStates& states,
                  CodeCache& codes, unwind::Trace& frames) {
-  codes.begin_stack(thread.certain_state != 0, thread.objects_made);
+  codes.begin_stack(thread.certain_state != 0, thread.code_generation);
   const auto read = [&](std::span<const std::uint64_t> addresses) {
     return ChainReader(reading, thread, codes, frames).read(addresses);
   };

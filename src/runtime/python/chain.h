@@ -17,8 +17,10 @@ struct ThreadView {
   bool has_permanent_runtime = false;
   // Its state, if the interpreter has just given it. The thread is then in a call from there.
   std::uint64_t certain_state = 0;
+  // What the last reading touched is probably still in the processor's cache.
+  bool is_read_often = false;
   // See CodeCache::begin_stack().
-  std::uint64_t objects_made = 0;
+  std::uint64_t code_generation = 0;
   // The native stack shows this many calls of the eval loop.
   std::size_t expected_runs = 0;
   std::size_t most_frames = SIZE_MAX;

@@ -192,21 +192,35 @@ bool CodeCache::define(const Reading& reading, const Fields& header, Code& code)
   return true;
 }
 
+inline CodeCache::Answer CodeCache::answer(const Code& code, std::uint32_t line, Frame& frame) {
+  if (line == kUnstartedLine) return Answer::kUnstarted;
+  frame = Frame::of_runtime(code.function, line);
+  return code.is_thread_root ? Answer::kThreadRoot : Answer::kFrame;
+}
+
+inline bool CodeCache::is_unreplaced(const Code& code) const {
+  return code.function != 0 && stacks_ - code.last_stack <= stacks_in_generation_ &&
+         generation_ != 0;
+}
+
 CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition& at, Frame& frame) {
-  const Layout& layout = reading.python.layout;
-  Code& code = find_or_evict(at.code);
-  const auto answer = [&](std::uint32_t line) {
-    if (line == kUnstartedLine) return Answer::kUnstarted;
-    frame = Frame::of_runtime(code.function, line);
-    return code.is_thread_root ? Answer::kThreadRoot : Answer::kFrame;
-  };
-  const bool was_seen = at.code != 0 && code.address == at.code;
-  if (was_seen && follows_last_stack_ && stacks_ - code.last_stack <= 1 && code.function != 0) {
-    code.last_stack = stacks_;
+  for (Code& code : codes_[top_bits(at.code, kSetBits)]) {
+    if (code.address != at.code) continue;
+    if (!is_settled_ || !is_unreplaced(code)) break;
     const std::uint64_t key = line_key(code, at);
     const std::uint64_t slot = lines_[top_bits(key, kLineSlotBits)];
-    if ((slot ^ key) <= kLineMask) return answer(slot & kLineMask);
+    if ((slot ^ key) > kLineMask) break;
+    code.last_stack = stacks_;
+    return answer(code, slot & kLineMask, frame);
   }
+  return read_code(reading, at, frame);
+}
+
+[[gnu::noinline]] CodeCache::Answer CodeCache::read_code(const Reading& reading,
+                                                         const CodePosition& at, Frame& frame) {
+  const Layout& layout = reading.python.layout;
+  Code& code = find_or_evict(at.code);
+  const bool was_seen = at.code != 0 && code.address == at.code;
   const Fields header(reading.memory, at.code, code_header_size(layout),
                       was_seen && (is_settled_ || stacks_ - code.last_stack <= kRecentStacks));
   if (!header || !is_code(reading, header)) return Answer::kNoCode;
@@ -214,8 +228,9 @@ CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition&
   const std::uint64_t header_hash = hash_header(layout, header);
   const bool has_same_header = was_seen && code.header_hash == header_hash;
   if (!has_same_header) code = {.address = at.code, .header_hash = header_hash};
+  const bool may_be_other = layout.code_version == 0 && !is_unreplaced(code);
   code.last_stack = stacks_;
-  if (layout.code_version == 0) {
+  if (may_be_other) {
     // A live code object keeps its strings, so they are read in place once a copy has found them.
     const std::uint32_t text_hash = hash_text(reading, header, code.text_hash != 0);
     if (std::exchange(code.text_hash, text_hash) != text_hash) code.function = 0;
@@ -229,7 +244,8 @@ CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition&
   }
   const std::uint32_t line = slot & kLineMask;
   const bool lacks_function = line != kUnstartedLine && code.function == 0;
-  return lacks_function && !define(reading, header, code) ? Answer::kRefused : answer(line);
+  return lacks_function && !define(reading, header, code) ? Answer::kRefused
+                                                          : answer(code, line, frame);
 }
 
 }  // namespace sonde::runtime::python

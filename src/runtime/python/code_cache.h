@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -39,14 +40,17 @@ class CodeCache {
   };
 
   // Once for each stack. `is_settled` promises that the interpreter is not in the middle of a call
-  // or a return, so that all its frames are alive. `objects_made` counts the allocations of all its
-  // threads, or is 0 if they are not counted.
-  void begin_stack(bool is_settled, std::uint64_t objects_made) {
+  // or a return, so that all its frames are alive. `generation` changes whenever a code object is
+  // freed, or is 0 if that is not watched.
+  void begin_stack(bool is_settled, std::uint64_t generation) {
     ++stacks_;
     is_settled_ = is_settled;
-    const std::uint64_t before = std::exchange(objects_made_, objects_made);
-    follows_last_stack_ = is_settled && before != 0 && objects_made - before <= 1;
+    const bool is_same = std::exchange(generation_, generation) == generation && generation != 0;
+    stacks_in_generation_ = is_same ? std::min(stacks_in_generation_ + 1, kLongestTrust) : 0;
   }
+
+  // The address of PyCode_Type, or 0 until a code object has been seen.
+  std::uint64_t code_type() const { return code_type_; }
 
   // Between samples all this leaves the processor's cache. These two fetch what look_up() will
   // need, for many frames at once. The second needs what the first has fetched.
@@ -65,20 +69,23 @@ class CodeCache {
     std::uint32_t last_stack;
   };
 
+  static constexpr std::uint32_t kLongestTrust = 1 << 24;  // far from where `stacks_` wraps
   static constexpr std::size_t kWays = 4;
   static constexpr unsigned kSetBits = 9;
   static constexpr unsigned kLineSlotBits = 13;
 
   static std::uint64_t line_key(const Code& code, const CodePosition& at);
+  static Answer answer(const Code& code, std::uint32_t line, unwind::Frame& frame);
+  bool is_unreplaced(const Code& code) const;
+  Answer read_code(const Reading& reading, const CodePosition& at, unwind::Frame& frame);
   Code& find_or_evict(std::uint64_t address);
   bool is_code(const Reading& reading, const Fields& header);
   bool define(const Reading& reading, const Fields& header, Code& code);
 
   std::uint32_t stacks_;
   bool is_settled_;
-  // No code object can have taken the place of one that the last stack held.
-  bool follows_last_stack_;
-  std::uint64_t objects_made_;
+  std::uint32_t stacks_in_generation_;  // before this one
+  std::uint64_t generation_;
   std::uint64_t code_type_;
   alignas(64) Code codes_[1 << kSetBits][kWays];
   std::uint64_t lines_[1 << kLineSlotBits];  // a hash of code and position, above the line

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 
+#include "collector/python/code_watch.h"
 #include "collector/python/python.h"
 #include "collector/tracing/heap/heap.h"
 
@@ -28,7 +29,6 @@ enum Domain : int { kBuffers = 1, kObjects = 2 };
 // Written once, before the hooks are set.
 Allocator originals[kObjects + 1];
 void* (*state_of_this_thread)();
-bool has_one_gil;
 std::atomic<bool> has_python_hooks = false;
 
 // The original may call malloc or mmap for the same bytes.
@@ -40,9 +40,6 @@ template <typename Call>
   void* block = call();
   thread_state.is_in_new = thread_state.is_in_python = false;
   thread_state.picker.set_position(position);
-  if (has_one_gil)
-    python::objects_made.store(python::objects_made.load(std::memory_order_relaxed) + 1,
-                               std::memory_order_relaxed);
   if (is_picked) record_allocation(block, size, state_of_this_thread());
   return block;
 }
@@ -72,6 +69,7 @@ struct Hooks {
 
   static void release(void* context, void* block) {
     if (is_surely_unknown(block)) return originals[domain].release(context, block);
+    if (domain == kObjects) python::code_watch.note_release(block);
     record_release(block);
     thread_state.being_deleted = block;
     originals[domain].release(context, block);
@@ -106,9 +104,10 @@ bool awaits_python() {
   if (has_python_hooks.exchange(true)) return false;
   state_of_this_thread =
       reinterpret_cast<void* (*)()>(find_export(*python, "PyGILState_GetThisThreadState"));
-  has_one_gil = python->interpreter.minor_version() < 12;
   Hooks<kBuffers>::set(*python);
   Hooks<kObjects>::set(*python);
+  if (mode == Mode::kExact && python->interpreter.layout.code_version == 0)
+    python::code_watch.start();
   return false;
 }
 
