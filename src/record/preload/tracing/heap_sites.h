@@ -101,6 +101,7 @@ class HeapSites {
   // After its last block has been abandoned.
   void end_process(model::ProcessId process);
 
+  std::size_t limit() const { return sites_.size(); }
   std::size_t slice_size() const { return in_slice_.size(); }
   void end_slice();
   // Adds the slices that have ended to the profile, and corrects the earlier ones.

@@ -44,6 +44,11 @@ class HeapTracker : ingest::TaskListener {
   model::Sample sample_of(HeapSiteId site, std::int64_t value) const {
     return sites_.sample_of(site, value);
   }
+  // Every site has a lower index.
+  std::size_t site_limit() {
+    apply_pending();
+    return sites_.limit();
+  }
   std::int64_t sample_bytes() const { return sample_bytes_; }
 
   // What it still holds has leaked.

@@ -48,7 +48,7 @@ class Divider {
 
   MemoryDivision divide() && {
     read_areas();
-    std::unordered_map<HeapSiteId, std::int64_t> by_site;
+    std::vector<std::int64_t> by_site(heap_.site_limit());
     heap_.for_each_held(image_.process, [&](const Block& block, bool is_mapping) {
       // Where a sample stands for other blocks too, its first byte speaks for all.
       const bool is_sample = !is_mapping && block.bytes == heap_.sample_bytes();
@@ -56,7 +56,7 @@ class Divider {
           claim(block.address, block.address + (is_sample ? 1 : block.bytes),
                 is_mapping ? &model::MemoryPeak::mappings : &model::MemoryPeak::blocks,
                 is_sample ? block.bytes : 1);
-      if (bytes > 0) by_site[block.site] += bytes;
+      by_site[block.site.index()] += bytes;
     });
     for (const auto& [start, end] : own_) claim(start, end, &model::MemoryPeak::collector);
     // libc keeps a thread's own data above its stack.
@@ -64,7 +64,10 @@ class Divider {
     for (const auto& [high, low] : image_.stacks)
       claim(low, (high / page + 1) * page, &model::MemoryPeak::stacks);
     for (const AnonymousArea& area : areas_) result_.parts.*area.owner += area.unclaimed_bytes;
-    for (const auto& [site, bytes] : by_site) result_.rows.push_back(heap_.sample_of(site, bytes));
+    for (std::size_t site = 0; site < by_site.size(); ++site) {
+      if (by_site[site] > 0)
+        result_.rows.push_back(heap_.sample_of(HeapSiteId(site), by_site[site]));
+    }
     return std::move(result_);
   }
 
