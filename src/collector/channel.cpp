@@ -45,7 +45,10 @@ void Channel::open(Use use) {
   image_ = session.image;
   stacks_.open(image_);
   // They would bypass find_module(), which describes each module anew for this image.
-  if (was_used) shortcuts_.clear();
+  if (was_used) {
+    shortcuts_.clear();
+    recent_pe_modules_.clear();
+  }
   // Traced calls wait when the recorder falls behind, but samples would be lost.
   const std::uint32_t spared_blocks = is_for_traced_calls_ ? session.arena.block_count / 8 : 0;
   stream_.open({session.arena.header, session.arena.block_count - spared_blocks});
@@ -102,15 +105,17 @@ std::uint32_t Channel::capture(const unwind::Registers& registers, const StackBo
     frames_walked_ = trace_.walked() + python_->frames_read();
     const auto mix = [&]() -> const unwind::Trace& { return python_->mix(*python, trace_); };
     return stacks_.send(python_->hash_with(trace_), mix, stream_, now);
-  } else {
-    auto* walk_process = walk<machine::kIsa, OwnProcess>;
+  } else if (wine::kIsPossible && wine::presence == wine::Presence::kSupported) {
     if constexpr (wine::kIsPossible) {
-      if (wine::presence == wine::Presence::kSupported)
-        walk_process = walk<machine::kIsa, wine::WindowsProcess>;
+      if (!walk<machine::kIsa, wine::WindowsProcess>(registers, bounds, stream_, trace_, shortcuts_,
+                                                     recent_modules_, most_frames_,
+                                                     recent_pe_modules_)) {
+        return kNoSlot;
+      }
     }
-    if (!walk_process(registers, bounds, stream_, trace_, shortcuts_, recent_modules_,
-                      most_frames_))
-      return kNoSlot;
+  } else if (!walk<machine::kIsa, OwnProcess>(registers, bounds, stream_, trace_, shortcuts_,
+                                              recent_modules_, most_frames_)) {
+    return kNoSlot;
   }
   frames_walked_ = trace_.walked();
   return stacks_.send(trace_, stream_, now);

@@ -5,6 +5,7 @@
 
 #include "collector/own_process.h"
 #include "collector/stack_sender.h"
+#include "collector/wine/recent_pe_modules.h"
 #include "unwind/shortcuts.h"
 #include "unwind/trace.h"
 
@@ -59,6 +60,7 @@ class Channel {
   ManySlots* many_slots_;    // likewise
   StackSender stacks_;
   RecentModules recent_modules_;
+  wine::RecentPeModules recent_pe_modules_;
   unwind::Shortcuts shortcuts_;
   unwind::Trace trace_;
 };

@@ -21,6 +21,7 @@ SONDE_WRAP(mmap64, watched_map, void*, void*, std::size_t, int, int, int, std::i
 
 void start_heap_hooks() {}
 void look_at_memory_before_end() {}
+void start_windows_unload_hooks(const wine::Ntdll& /*ntdll*/) {}
 void start_windows_heap_hooks(const wine::Ntdll& /*ntdll*/) {}
 void trace_allocators_of(const link_map& /*module*/) {}
 void trace_linked_allocators_of(const link_map& /*module*/) {}

@@ -33,6 +33,7 @@ void trace_locks_of(const link_map& module);
 FILE* trace_new_stream(FILE* stream);
 
 // In a process of Wine's, before any of the Windows program has run. They are in tracing/wine.
+void start_windows_unload_hooks(const wine::Ntdll& ntdll);
 void start_windows_heap_hooks(const wine::Ntdll& ntdll);
 void start_windows_wait_hooks(const wine::Ntdll& ntdll);
 

@@ -63,16 +63,16 @@ class Walker {
         outcome = Outcome::kEndless;
         break;
       }
+      // A return address of zero is the usual mark of an outermost frame.
+      if (tally.count > 0 && at.pc == isa.wrap(-1)) {
+        outcome = Outcome::kRoot;
+        break;
+      }
       if (at.pc - code.start >= code.size) code = find_code(at.pc);
       const auto offset = static_cast<std::uint32_t>(at.pc - code.start);
       Rule rule(Rule::kNoData);
       keep_stack_pointer(tally.count, at.sp);
       if (code.size == 0) [[unlikely]] {
-        // A return address of zero is the usual mark of an outermost frame.
-        if (tally.count > 0 && at.pc == isa.wrap(-1)) {
-          outcome = Outcome::kRoot;
-          break;
-        }
         if constexpr (CrossesGeneratedCode<Process>) {
           if (try_to_cross(Frame::outside_modules(at.pc), tally, at, tally, outcome)) continue;
         }

@@ -117,14 +117,16 @@ def test_awkward_programs_run_undisturbed(sonde, kind, mode, stack):
     assert cut_share(folded) <= 0.05
 
 
-def test_stripped_plugins_at_one_address_keep_their_names(sonde):
+@pytest.mark.parametrize("flags", [(), ("--heap",)], ids=["plain", "traced"])
+def test_stripped_plugins_at_one_address_keep_their_names(sonde, flags):
     for name in "even", "odd":
         plugin = stripped(windows_program("plugin.c", f"-shared -DNAME={name} "
                                           "-Wl,--image-base=0x180000000"), sonde.folder)
         plugin.rename(sonde.folder / f"{name}.dll")
-    path, _ = sonde.record("wine", windows_program("windows_api.c"), "plugins")
+    path, _ = sonde.record("wine", windows_program("windows_api.c"), "plugins", flags=flags)
     folded = sonde.folded(path)
-    assert folded.share("load_plugins;even") > 0.15 and folded.share("load_plugins;odd") > 0.15
+    least = 0.15 * (folded.total - folded.value("[tracing]"))
+    assert folded.value("load_plugins;even") > least and folded.value("load_plugins;odd") > least
 
 
 def test_a_child_with_a_pdb_in_an_awkward_folder(sonde):

@@ -82,6 +82,7 @@ void watch_for_ntdll() {
   const Ntdll ntdll(code.start, code.size);
   offer_control(reader.peb());
   study_ntdll(ntdll);
+  start_windows_unload_hooks(ntdll);
   start_windows_heap_hooks(ntdll);
   start_windows_wait_hooks(ntdll);
 }

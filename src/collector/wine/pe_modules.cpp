@@ -170,16 +170,17 @@ unwind::Code find_pe_module_named(std::u16string_view name, Reader& reader) {
 }
 
 Lookup find_pe_module(std::uint64_t address, Reader& reader, wire::Stream& stream,
-                      unwind::Code& code) {
+                      RecentPeModules* recent, unwind::Code& code) {
+  if (recent && recent->find(address, code)) return Lookup::kFound;
   const std::uint64_t found = find_entry(address, reader);
   const Entry entry(reader, found);
   code = found != 0
              ? unwind::Code{entry.base(), entry.size(), number_of_module(entry.fingerprint())}
              : find_unlisted_image(address, reader);
   if (code.module == 0 || address - code.start >= code.size) return Lookup::kNoModule;
-  if (is_described(code.module)) return Lookup::kFound;
-  if (!send(stream, entry, code)) return Lookup::kArenaFull;
+  if (!is_described(code.module) && !send(stream, entry, code)) return Lookup::kArenaFull;
   note_described(code.module);
+  if (recent && found != 0) recent->add(code);
   return Lookup::kFound;
 }
 

@@ -9,7 +9,7 @@ bool WindowsProcess::find_code(std::uint64_t address, unwind::Code& code) {
   pe_module_ = {};
   // A Winelib module is in both loaders' lists, and is an ELF file.
   if (elf_.find_code(address, code)) return true;
-  const Lookup lookup = find_pe_module(address, reader_, stream_, pe_module_);
+  const Lookup lookup = find_pe_module(address, reader_, stream_, recent_pe_, pe_module_);
   found_arena_full_ |= lookup == Lookup::kArenaFull;
   code = pe_module_;
   return lookup == Lookup::kFound;

@@ -5,6 +5,7 @@
 #include "collector/own_process.h"
 #include "collector/wine/dispatchers.h"
 #include "collector/wine/reader.h"
+#include "collector/wine/recent_pe_modules.h"
 
 namespace sonde::collector::wine {
 
@@ -12,9 +13,11 @@ namespace sonde::collector::wine {
 // a signal handler.
 class WindowsProcess {
  public:
-  WindowsProcess(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer,
-                 RecentModules* recent = nullptr)
-      : elf_(stream, stack, stack_pointer, recent), stream_(stream) {}
+  WindowsProcess(RecentPeModules& recent_pe, wire::Stream& stream, const StackBounds& stack,
+                 std::uintptr_t stack_pointer, RecentModules* recent = nullptr)
+      : elf_(stream, stack, stack_pointer, recent), stream_(stream), recent_pe_(&recent_pe) {}
+  WindowsProcess(wire::Stream& stream, const StackBounds& stack, std::uintptr_t stack_pointer)
+      : elf_(stream, stack, stack_pointer), stream_(stream) {}
 
   bool read(std::uint64_t address, std::uint64_t& word) { return elf_.read(address, word); }
   bool find_code(std::uint64_t address, unwind::Code& code);
@@ -32,6 +35,7 @@ class WindowsProcess {
  private:
   OwnProcess elf_;
   wire::Stream& stream_;
+  RecentPeModules* recent_pe_ = nullptr;
   Reader reader_;
   unwind::Code pe_module_;  // empty if the module that was found last is an ELF file
   bool found_arena_full_ = false;
