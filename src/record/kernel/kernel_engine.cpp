@@ -13,6 +13,7 @@
 #include "record/kernel/decoder.h"
 #include "record/kernel/elapsed_time.h"
 #include "record/kernel/live_host.h"
+#include "record/kernel/process_clocks.h"
 #include "record/kernel/stolen_time.h"
 #include "record/perf_event.h"
 #include "record/task_status.h"
@@ -53,6 +54,7 @@ class RingEngine final : public KernelEngine {
   bool attach_at_exec(std::uint32_t pid, std::uint32_t tid) override {
     if (!events_.attach(tid, Events::Start::kAtExec)) return false;
     tasks_.expect_exec(pid, tid, {});
+    process_clocks_.begin(pid);
     return true;
   }
 
@@ -65,6 +67,7 @@ class RingEngine final : public KernelEngine {
   bool attach(std::uint32_t pid) override {
     constexpr int kMostLooks = 16;
     std::unordered_set<std::uint32_t> seen;
+    process_clocks_.begin(pid);
     bool found_new = true;
     for (int look = 0; found_new && look < kMostLooks; ++look) {
       found_new = false;
@@ -116,7 +119,8 @@ class RingEngine final : public KernelEngine {
     const PeriodController::Progress progress = catch_up();
     const MachineTime meanwhile = machine_.elapsed();
     ledger_.take_out_theft(meanwhile.stolen_ns, periods_.period_ns());
-    settle(without_stolen_time(progress.counted_ns, meanwhile, std::nullopt), false);
+    settle(without_stolen_time(progress.counted_ns, meanwhile, surveyed_time(progress.counted_ns)),
+           false);
     ledger_.note_unsampled(events_.maintain_clocks());
     if (periods_.relax(progress)) events_.set_clock_period(periods_.period_ns());
     kernel_frames_.name_new_frames(false);
@@ -129,10 +133,11 @@ class RingEngine final : public KernelEngine {
     // A ring tells of a loss only with the next record that it has room for.
     note_losses(events_.read_losses());
     const MachineTime meanwhile = machine_.elapsed();
-    if (!has_command_) waited_cpu_ns.reset();
-    const std::int64_t cpu_ns = without_stolen_time(counted_ns, meanwhile, waited_cpu_ns);
+    const ExactTime exact =
+        has_command_ && waited_cpu_ns ? ExactTime{*waited_cpu_ns, true} : surveyed_time(counted_ns);
+    const std::int64_t cpu_ns = without_stolen_time(counted_ns, meanwhile, exact);
     ledger_.take_out_theft(meanwhile.stolen_ns, periods_.period_ns());
-    if (waited_cpu_ns) ledger_.take_out_last_theft(cpu_ns);
+    if (exact.is_whole) ledger_.take_out_last_theft(cpu_ns);
     // The count may be the higher: the events miss the last steps of each process, and those that
     // gained privileges.
     settle(std::min(cpu_ns, counted_ns), true);
@@ -161,6 +166,12 @@ class RingEngine final : public KernelEngine {
 
  private:
   std::int64_t now() const { return recording_.now(); }
+
+  // The processes' clocks run on while the events do not count.
+  ExactTime surveyed_time(std::int64_t counted_ns) {
+    const ExactTime surveyed = process_clocks_.read(tasks_);
+    return {std::min(surveyed.cpu_ns, counted_ns), surveyed.is_whole};
+  }
 
   void close_ended_events() {
     const std::vector<std::uint32_t> ended = events_.list_ended();
@@ -233,6 +244,7 @@ class RingEngine final : public KernelEngine {
   Events events_;
   PeriodController periods_;
   const MachineClock machine_;
+  ProcessClocks process_clocks_;
   std::minstd_rand random_{std::random_device()()};  // for wait() alone
   LiveHost host_;
   perf::Tasks tasks_{recording_.tasks(), host_};

@@ -27,14 +27,15 @@ MachineTime parse_machine_time(std::string_view stat, std::int64_t tick_ns) {
 }
 
 std::int64_t without_stolen_time(std::int64_t counted_ns, const MachineTime& meanwhile,
-                                 std::optional<std::int64_t> waited_cpu_ns) {
-  // What the exact count lacks was stolen, as far as the machine lost that much. The rest is of
+                                 const ExactTime& exact) {
+  // What a whole count lacks was stolen, as far as the machine lost that much. The rest is of
   // processes that nobody waited for.
-  if (waited_cpu_ns) return std::max(*waited_cpu_ns, counted_ns - meanwhile.stolen_ns);
-  // Otherwise the threads are taken to have lost as much as the others.
-  if (meanwhile.busy_ns <= 0) return counted_ns;
-  const double stolen_share = static_cast<double>(meanwhile.stolen_ns) / meanwhile.busy_ns;
-  return counted_ns - static_cast<std::int64_t>(stolen_share * counted_ns);
+  if (exact.is_whole) return std::max(exact.cpu_ns, counted_ns - meanwhile.stolen_ns);
+  // Otherwise the threads are taken to have lost as much as the others. That is too much on an idle
+  // machine, where most thefts only delay a CPU that wakes.
+  const double stolen_share =
+      meanwhile.busy_ns > 0 ? static_cast<double>(meanwhile.stolen_ns) / meanwhile.busy_ns : 0;
+  return std::max(exact.cpu_ns, counted_ns - static_cast<std::int64_t>(stolen_share * counted_ns));
 }
 
 MachineClock::MachineClock() : start_(read_machine_time()) {}

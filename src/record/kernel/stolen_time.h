@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 namespace sonde::record::kernel {
@@ -16,11 +15,16 @@ struct MachineTime {
 // From the text of /proc/stat, which counts in ticks.
 MachineTime parse_machine_time(std::string_view stat, std::int64_t tick_ns);
 
-// The task clock runs on while time is stolen; the kernel's other counts do not. This is the CPU
-// time behind `counted_ns` of that clock, given what the machine did meanwhile and, if the command
-// has ended, the count for the processes that were waited for.
+// By the kernel's counts that leave out stolen time.
+struct ExactTime {
+  std::int64_t cpu_ns = 0;
+  bool is_whole = false;  // no process is known to be missing from it
+};
+
+// The task clock runs on while time is stolen. This is the CPU time behind `counted_ns` of that
+// clock, given what the machine did meanwhile.
 std::int64_t without_stolen_time(std::int64_t counted_ns, const MachineTime& meanwhile,
-                                 std::optional<std::int64_t> waited_cpu_ns);
+                                 const ExactTime& exact);
 
 // Measures from when it is made.
 class MachineClock {

@@ -88,14 +88,20 @@ TEST(StolenTime, IsReadFromTheLineOfAllCpus) {
 
 TEST(StolenTime, IsNoCpuTime) {
   const MachineTime machine = {.busy_ns = 1000, .stolen_ns = 100};
-  EXPECT_EQ(without_stolen_time(285, machine, 200), 200);
-  EXPECT_EQ(without_stolen_time(300, machine, std::nullopt), 270);
+  EXPECT_EQ(without_stolen_time(285, machine, {200, true}), 200);
+  EXPECT_EQ(without_stolen_time(300, machine, {}), 270);
+}
+
+TEST(StolenTime, OfAnIdleMachineTakesNothingFromTheProcessesOwnClocks) {
+  const MachineTime machine = {.busy_ns = 2000, .stolen_ns = 1100};
+  EXPECT_EQ(without_stolen_time(950, machine, {930, true}), 930);
+  EXPECT_EQ(without_stolen_time(950, machine, {900, false}), 900);
 }
 
 TEST(StolenTime, DoesNotExplainProcessesThatNobodyWaitedFor) {
-  EXPECT_EQ(without_stolen_time(900, {.busy_ns = 1000, .stolen_ns = 100}, 200), 800);
-  EXPECT_EQ(without_stolen_time(900, {}, 200), 900);
-  EXPECT_EQ(without_stolen_time(900, {}, std::nullopt), 900);
+  EXPECT_EQ(without_stolen_time(900, {.busy_ns = 1000, .stolen_ns = 100}, {200, true}), 800);
+  EXPECT_EQ(without_stolen_time(900, {}, {200, true}), 900);
+  EXPECT_EQ(without_stolen_time(900, {}, {}), 900);
 }
 
 }  // namespace
