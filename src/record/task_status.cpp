@@ -74,6 +74,14 @@ SchedulerCounts read_scheduler_counts(std::uint32_t pid, std::uint32_t tid) {
   return {to_number(words[0]), to_number(words[1]), to_number(words[2])};
 }
 
+bool is_on_cpu(std::uint32_t pid, std::uint32_t tid) {
+  const std::int64_t turns = read_scheduler_counts(pid, tid).turns;
+  const std::string status = read_task_file(pid, tid, "status");
+  return !status.empty() &&
+         turns > to_number(status_field(status, "voluntary_ctxt_switches:")) +
+                     to_number(status_field(status, "nonvoluntary_ctxt_switches:"));
+}
+
 bool is_running(std::uint32_t pid) {
   const std::optional<TaskStatus> main_thread = read_task_status(pid, pid);
   return main_thread && (!main_thread->is_exiting || main_thread->thread_count > 1);

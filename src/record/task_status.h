@@ -30,6 +30,8 @@ struct SchedulerCounts {
 
 std::optional<TaskStatus> read_task_status(std::uint32_t pid, std::uint32_t tid);
 SchedulerCounts read_scheduler_counts(std::uint32_t pid, std::uint32_t tid);
+// Whether it has come to a CPU more often than it has left one.
+bool is_on_cpu(std::uint32_t pid, std::uint32_t tid);
 // Whether any thread of the process has not begun to exit.
 bool is_running(std::uint32_t pid);
 std::vector<std::uint32_t> list_processes();

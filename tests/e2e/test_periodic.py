@@ -1,6 +1,7 @@
 """Programs that keep a cycle by the clock get their true shares, or none."""
 
 import json
+import os
 import statistics
 import subprocess
 import time
@@ -81,6 +82,16 @@ def test_a_cycle_that_drifts_past_the_tick_keeps_all_its_time(sonde):
     assert stacks.share("first") == pytest.approx(truth["first"] / truth["all"], abs=0.04)
     assert stacks.share("[unplaced]") < 0.02
     assert "in-step-with-tick" not in codes(sonde, path)
+
+
+@pytest.mark.parametrize("steps", [20_000, 300_000])
+def test_reading_the_cpu_clock_on_the_recorders_cpu_raises_no_doubt(sonde, steps):
+    """The scheduler likes to switch threads in that call."""
+    one_cpu = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    path, _ = sonde.record(program("clock_reader.c"), steps,
+                           prefix=[*one_cpu, program("deny_perf.c")])
+    assert "in-step-with-tick" not in codes(sonde, path)
+    assert sonde.folded(path).share("[unplaced]") < 0.05
 
 
 @pytest.mark.parametrize("offset", [-10, 1000])

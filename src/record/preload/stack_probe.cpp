@@ -38,7 +38,8 @@ void StackProbe::note_tick(model::ThreadId id, const TickHit& hit, std::uint64_t
   const std::int64_t ran_until_ns = last.time_ns + hit.cpu_ns - last.cpu_ns;
   const bool has_run_on = hit.time_ns - ran_until_ns < kernel_tick_ns() / 4;
   const std::optional<std::int64_t> looked_at_ns = std::exchange(thread.looked_at_ns, std::nullopt);
-  if (looked_at_ns && (has_run_on || *looked_at_ns < ran_until_ns)) count_look(thread);
+  if (looked_at_ns && (has_run_on || (thread.was_on_cpu && *looked_at_ns < ran_until_ns)))
+    count_look(thread);
   thread.lowest_pointer = std::min(thread.lowest_pointer, stack_pointer);
   thread.highest_pointer = std::max(thread.highest_pointer, stack_pointer);
   ++thread.hits;
@@ -62,9 +63,10 @@ void StackProbe::note_tick(model::ThreadId id, const TickHit& hit, std::uint64_t
   }
 }
 
-void StackProbe::look(model::ThreadId id, Watched& thread, std::int64_t now_ns) {
+void StackProbe::look(model::ThreadId id, Watched& thread, std::int64_t now_ns, bool woke_at_once) {
   const model::Thread& row = intake_.tasks()[id];
   const std::string stack = read_process_memory(row.tid, thread.lowest_pointer & ~3ULL, kProbeSize);
+  thread.was_on_cpu = is_on_cpu(row.tid, row.tid);
   for (auto& [address, call] : thread.calls) call.is_on_stack = false;
   for (std::size_t at = 0; at + sizeof(std::uint32_t) <= stack.size();
        at += sizeof(std::uint32_t)) {
@@ -78,7 +80,8 @@ void StackProbe::look(model::ThreadId id, Watched& thread, std::int64_t now_ns) 
   const bool saw_whole_stack = outermost != thread.calls.end() && outermost->second.is_on_stack;
   const std::optional<TaskStatus> status = read_task_status(row.tid, row.tid);
   thread.looked_at_ns.reset();
-  if (saw_whole_stack && status && status->is_runnable) thread.looked_at_ns = now_ns;
+  if (saw_whole_stack && status && status->is_runnable && (thread.was_on_cpu || woke_at_once))
+    thread.looked_at_ns = now_ns;
   ++thread.probes;
 }
 
@@ -105,15 +108,17 @@ void StackProbe::probe(std::int64_t now_ns) {
   if (threads_.empty() || (now_ns < due_ns && due_ns != INT64_MAX)) return;
   const std::int64_t tick_ns = kernel_tick_ns();
   std::int64_t gap_ns = tick_ns;
+  const bool woke_at_once = wakes_.was_woken_at_once();
   if (now_ns >= due_ns && now_ns - due_ns < kMostDelay) {
     gap_ns = kLaterGap;
     for (auto& [id, thread] : threads_) {
-      look(id, thread, now_ns);
+      look(id, thread, now_ns, woke_at_once);
       if (thread.probes < kEarlyProbes) gap_ns = kEarlyGap;
     }
   }
   next_probe_ns_ =
       now_ns + gap_ns + std::uniform_int_distribution(-tick_ns / 2, tick_ns / 2)(random_);
+  wakes_.before_sleep();
 }
 
 void StackProbe::report(TickWatch& watch) {

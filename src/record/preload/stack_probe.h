@@ -8,6 +8,7 @@
 
 #include "ingest/intake.h"
 #include "record/preload/tick_watch.h"
+#include "record/preload/wake_watch.h"
 
 namespace sonde::record {
 
@@ -19,7 +20,8 @@ namespace sonde::record {
 // the stack, so one whose address is often missing does not last as long as the ticks say.
 //
 // Only a look at a thread that is running counts, and only if the recorder woke on time. The
-// scheduler switches at ticks and in system calls, which are no random points of a cycle.
+// scheduler switches at ticks and in system calls, which are no random points of a cycle. So the
+// thread must be on another CPU, or else have lost this one to the recorder's timer.
 class StackProbe : ingest::TaskListener {
  public:
   // What the loader has added to the addresses of each module of a process.
@@ -58,6 +60,7 @@ class StackProbe : ingest::TaskListener {
     TickHit last_tick;
     // Of a look at the stack. The next tick shows whether the thread was running then.
     std::optional<std::int64_t> looked_at_ns;
+    bool was_on_cpu = false;
     std::uint32_t hits = 0;
     std::uint32_t hits_at_probe = 0;
     std::uint32_t hits_at_report = 0;
@@ -65,11 +68,12 @@ class StackProbe : ingest::TaskListener {
   };
 
   void forget_thread(model::ThreadId thread) override { threads_.erase(thread); }
-  void look(model::ThreadId id, Watched& thread, std::int64_t now_ns);
+  void look(model::ThreadId id, Watched& thread, std::int64_t now_ns, bool woke_at_once);
   static void count_look(Watched& thread);
 
   ingest::Intake& intake_;
   std::unordered_map<model::ThreadId, Watched> threads_;
+  WakeWatch wakes_;
   std::minstd_rand random_{std::random_device()()};
   std::atomic<std::int64_t> next_probe_ns_ = INT64_MAX;
 };
