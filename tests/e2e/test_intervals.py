@@ -130,6 +130,13 @@ def test_a_running_process_is_recorded_in_intervals(sonde):
     assert sonde.folded(*files_in(sonde.folder)).value("alpha") == approx(400 * MS, rel=0.1)
 
 
+def test_a_duration_of_whole_intervals_leaves_no_sliver(sonde):
+    with running(server_program()) as server:
+        sonde("record", "--pid", server.pid, "--every", 1, "--duration", 2)
+        server.end()
+    assert len(files_in(sonde.folder)) == 2
+
+
 @pytest.mark.parametrize("flags, message", [
     ("--every 1 --last 1", "either --every or --last"),
     ("--keep 3", "give one of those too"),

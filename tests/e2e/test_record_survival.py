@@ -98,6 +98,7 @@ def test_a_daemon_neither_holds_up_the_recorder_nor_suffers(sonde):
 def test_the_duration_ends_the_recording_and_not_the_program(sonde):
     recording, done = sonde.record(scenes(), "work", 1000, flags=["--duration", 0.3])
     assert done.stdout == "DONE\n"
+    assert done.stderr.index("The program runs on") < done.stderr.index("Profile:")
     assert 0 < seconds_in(sonde, "work;leaf", recording) < 0.9
 
 
