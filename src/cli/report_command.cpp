@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <filesystem>
+
 #include "base/error.h"
 #include "base/words.h"
 #include "cli/arguments_option.h"
@@ -72,6 +75,15 @@ class SpreadGatherer {
   std::optional<query::Spread> spread_;
 };
 
+// A pipe cannot be read again.
+Arguments operands_to_repeat(const Arguments& operands) {
+  const bool has_pipe = std::ranges::any_of(operands, [](const std::string& operand) {
+    std::error_code ignored;
+    return operand == "-" || std::filesystem::is_fifo(operand, ignored);
+  });
+  return has_pipe || operands.size() > kMostOperandsRepeated ? Arguments{"INPUT..."} : operands;
+}
+
 report::Order order_named(const std::string& name) {
   if (name == "total") return report::Order::kTotal;
   return name == "name" ? report::Order::kName : report::Order::kSelf;
@@ -136,8 +148,7 @@ int run_report(const Arguments& arguments) {
                       request.is_text() ? query::StackLayout::kDrawn : query::StackLayout::kRows);
   }
   Arguments repeated = filters.repeated();
-  std::ranges::copy(operands->size() <= kMostOperandsRepeated ? *operands : Arguments{"INPUT..."},
-                    std::back_inserter(repeated));
+  std::ranges::copy(operands_to_repeat(*operands), std::back_inserter(repeated));
   report::print_report(
       view,
       {selection.profile, selection.audit, chosen, filters.text(), selection.notices,

@@ -80,7 +80,8 @@ bool Audit::is_unplaced_time_explained() const {
     return std::ranges::any_of(stored_warnings_, type.matcher());
   };
   const auto is_all = [this](std::int64_t time_ns) {
-    return percent(time_ns, *kernel_cpu_ns_) >= 100 - kToleratedUnexplainedPercent;
+    return percent(time_ns, *kernel_cpu_ns_) >= 100 - kToleratedUnexplainedPercent ||
+           *kernel_cpu_ns_ - time_ns <= slack_ns(longest_period_ns_);
   };
   if (has(model::warnings::kInStepWithTick)) return is_all(total("cpu").value);
   return (has(model::warnings::kUnplacedSystemTime) ||

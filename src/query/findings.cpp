@@ -144,7 +144,7 @@ std::optional<Finding> find_system_time(const model::Profile& profile, const Sta
 const char* way_to_see_waits(const model::Profile& profile, model::ProcessId process) {
   if (!profile.tables_of("wall").empty()) return "--metric wall shows where.";
   return profile.processes[process].engine == model::Engine::kKernel
-             ? "--wall shows where, but only if sonde starts it and it is linked dynamically."
+             ? "Record with --wall to see where; a static program needs --pid with it."
              : "Record with --wall to see where.";
 }
 

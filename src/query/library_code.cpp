@@ -66,6 +66,8 @@ constexpr std::array kLibraryNames = {
     // sonde.h
     "sonde_request", "sonde_mark", "sonde_label", "sonde_ignore_label", "sonde_pause",
     "sonde_resume",
+    // What perf script prints for an address in no module
+    "[[]unknown]",
     // Java
     "java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*", "kotlin.*", "scala.*"};
 constexpr std::array kStubNames = {"[[]*",     "Interpreter", "*[Ss]tub*",         "*Blob*",

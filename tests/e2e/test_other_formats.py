@@ -171,3 +171,10 @@ def test_a_small_file_that_expands_is_refused(sonde, make, limit):
     (gzip.compress(b"PERFFILE"), "perf script")], ids=["xz", "trace", "heap", "svg", "old-perf"])
 def test_a_format_that_is_not_read_is_named_with_a_way_out(sonde, content, advice):
     assert advice in sonde("report", write(sonde, content), status=1).stderr
+
+
+def test_the_summary_of_piped_text_suggests_what_can_be_run(sonde):
+    sample = "app 7 1.{}: 1000 cpu-clock:\n\t10 {} (/opt/app)\n\t20 [unknown] ([unknown])\n\n"
+    stray = "app 7 2.0: 9000 cpu-clock:\n\t30 strcmp (/lib/libc.so.6)\n\t20 [unknown] ([unknown])\n"
+    text = sonde("report", "-", input=sample.format(1, "work") + stray).stdout
+    assert "Next:    sonde report --view callers -f work INPUT...\n" in text

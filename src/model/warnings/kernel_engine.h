@@ -14,8 +14,7 @@ inline constexpr WarningType<> kUnplacedSystemTime{
     "Time in the kernel has no stacks and is shown as [unplaced], because "
     "kernel.perf_event_paranoid lets this user sample only user space.",
     "To see who spent it, record as root or with that setting at 1. For a dynamically linked C or "
-    "C++ "
-    "program that sonde starts, --engine preload needs neither.",
+    "C++ program that sonde starts without --counter, --engine preload needs neither.",
 };
 
 inline constexpr WarningType<> kThrottled{
