@@ -28,8 +28,8 @@ install(DIRECTORY ${manual}/man/man1 DESTINATION share/man)
 install(FILES ${manual}/bash-completion/completions/sonde
   DESTINATION share/bash-completion/completions)
 install(FILES ${manual}/zsh/site-functions/_sonde DESTINATION share/zsh/site-functions)
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION share/doc/sonde)
-install(DIRECTORY docs DESTINATION share/doc/sonde)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/sonde)
+install(DIRECTORY docs examples DESTINATION share/doc/sonde)
 
 # With BUILD_SHARED_LIBS the program is in pieces. They stay where no linker looks.
 if(BUILD_SHARED_LIBS)

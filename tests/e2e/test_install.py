@@ -67,6 +67,14 @@ def test_only_the_product_is_installed_and_all_may_read_it(tree):
     assert [path for path in [tree, *tree.rglob("*")] if not path.stat().st_mode & 0o004] == []
 
 
+def test_the_installed_manual_has_all_that_it_links_to(tree):
+    links = [(page, target) for page in (tree / "share/doc/sonde").rglob("*.md")
+             for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert len(links) > 100
+    assert [(page.name, target) for page, target in links
+            if not (page.parent / target).exists()] == []
+
+
 def test_a_private_folder_stays_private(tmp_path):
     (tmp_path / "share").mkdir(mode=0o700)
     install(tmp_path)
