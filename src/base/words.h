@@ -35,4 +35,8 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
+inline bool equal_in_any_case(std::string_view a, std::string_view b) {
+  return lower_case(a) == lower_case(b);
+}
+
 }  // namespace sonde

@@ -80,7 +80,7 @@ void Options::choice(const std::string& names, const std::string& placeholder,
   add(names, placeholder, fmt::format("{}: {}{}", help, list, preset),
       [=, &target](const std::string& value) {
         for (const std::string& choice : choices) {
-          if (lower_case(choice) != lower_case(value)) continue;
+          if (!equal_in_any_case(choice, value)) continue;
           target = choice;
           return;
         }

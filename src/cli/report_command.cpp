@@ -64,7 +64,7 @@ class SpreadGatherer {
   std::string metric_in(const model::Profile& profile) const {
     if (metric_.empty()) return query::default_metric(profile).name;
     for (const model::Metric& metric : query::metrics_of(profile)) {
-      if (lower_case(metric.name) == lower_case(metric_)) return metric.name;
+      if (equal_in_any_case(metric.name, metric_)) return metric.name;
     }
     return metric_;
   }

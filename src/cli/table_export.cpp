@@ -69,7 +69,7 @@ void require_metric(const query::Audit& audit, const std::string& metric) {
   if (metric.empty()) return;
   std::vector<std::string> names;
   for (const query::MetricTotal& total : audit.totals()) {
-    if (lower_case(total.metric.name) == lower_case(metric)) return;
+    if (equal_in_any_case(total.metric.name, metric)) return;
     names.push_back(total.metric.name);
   }
   throw Error("no input has the metric '{}'; they have {}", metric, join(names, ", "));

@@ -52,7 +52,7 @@ std::string resource_text(const model::Resource& resource) {
 class Tables::Writers {
  public:
   Writers(const std::array<std::FILE*, kTableNames.size()>& files, std::string_view metric)
-      : metric_(lower_case(metric)) {
+      : metric_(metric) {
     if (files[0]) samples_.emplace(columns::kOfSamples, files[0]);
     if (files[1]) stacks_.emplace(columns::kOfStacks, files[1]);
     if (files[2]) frames_.emplace(columns::kOfFrames, files[2]);
@@ -116,8 +116,8 @@ class Tables::Writers {
   };
 
   bool is_wanted(const model::Metric& metric) const {
-    return metric_.empty() || lower_case(metric.name) == metric_ ||
-           lower_case(metric.part_of) == metric_;
+    return metric_.empty() || equal_in_any_case(metric.name, metric_) ||
+           equal_in_any_case(metric.part_of, metric_);
   }
 
   static model::RunId run_of(const model::Profile& profile, model::ThreadId thread) {

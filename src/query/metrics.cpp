@@ -1,7 +1,5 @@
 #include "query/metrics.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -50,8 +48,10 @@ model::Metric choose_metric(const model::Profile& profile, const std::string& na
     metrics.insert(metrics.end(), {model::user_metric(), model::system_metric()});
   }
   for (const model::Metric& metric : metrics) {
-    if (strcasecmp(metric.name.c_str(), name.c_str()) == 0) return metric;
+    if (equal_in_any_case(metric.name, name)) return metric;
   }
+  if (name.find(',') != name.npos)
+    throw Error("--metric takes one metric, not '{}'; the profile has {}", name, join(names, ", "));
   const std::string_view option = model::metric_type(lower_case(name)).family.option;
   throw Error("the profile has no metric '{}', only {}{}", name, join(names, ", "),
               option.empty() ? "" : fmt::format(". Record with {} to get it", option));

@@ -26,10 +26,13 @@ export function isOfOwnCode(profile: Profile, ofStack: Float64Array, metric: Met
   for (let stack = 0; stack < stacks.size; stack++) {
     const location = stacks.location[stack];
     holdsOwn[stack] = holdsOwn[stacks.parent[stack]] ?? 0;
+    let isTracing = false;
     for (let frame = frames.first[location]; frame < frames.first[location + 1]; frame++) {
-      if (functions[frames.fn[frame]].own) holdsOwn[stack] = 1;
+      const { own, marker, name } = functions[frames.fn[frame]];
+      if (own) holdsOwn[stack] = 1;
+      isTracing = marker && name === "[tracing]";
     }
-    within += holdsOwn[stack] * ofStack[stack];
+    if (!isTracing) within += holdsOwn[stack] * ofStack[stack];
     whole += ofStack[stack];
   }
   return within >= LEAST_CPU_SHARE * whole;

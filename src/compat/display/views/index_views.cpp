@@ -120,7 +120,7 @@ std::vector<IndexObject> index_objects(const Session& session) {
 
 std::optional<IndexObject> find_index_object(const Session& session, const std::string& name) {
   for (const IndexObject& object : index_objects(session)) {
-    if (lower_case(object.name) == lower_case(name)) return object;
+    if (equal_in_any_case(object.name, name)) return object;
   }
   return std::nullopt;
 }
