@@ -6,7 +6,7 @@ target_link_libraries(sonde_base PUBLIC fmt::fmt Threads::Threads)
 sonde_library(model USES base)
 sonde_library(store USES model PRIVATE zstd::libzstd_shared ZLIB::ZLIB)
 
-sonde_library(ingest USES model)
+sonde_library(ingest USES model unwind)
 sonde_library(unwind FREESTANDING)
 sonde_library(binary USES base PRIVATE sonde_unwind sonde_llvm libdeflate LibLZMA::LibLZMA zstd::libzstd_shared)
 # Each ISA's file gives its rules the same names.
@@ -32,7 +32,7 @@ sonde_library(top COLD USES query PRIVATE ${CURSES_LIBRARIES})
 include(${PROJECT_SOURCE_DIR}/cmake/Viewer.cmake)
 sonde_library(html USES report PRIVATE sonde_bundle nlohmann_json::nlohmann_json)
 
-sonde_library(compat COLD USES gprof callgraph import record report PRIVATE sonde_llvm)
+sonde_library(compat COLD USES gprof callgraph import record report PRIVATE sonde_llvm_support)
 target_compile_definitions(sonde_compat PRIVATE SONDE_VERSION="${PROJECT_VERSION}")
 sonde_library(cli COLD USES record model compat import callgraph report export html push top
   PRIVATE CLI11::CLI11)

@@ -31,4 +31,6 @@ std::string_view trim(std::string_view text);
 // What follows the last slash.
 std::string_view base_name(std::string_view path);
 
+std::string to_hex(std::string_view bytes);
+
 }  // namespace sonde

@@ -76,7 +76,7 @@ std::optional<record::Settings> parse(const Arguments& arguments, bool& quiet,
   engine.apply(settings);
   tracing.apply(settings);
   pusher = service.apply(settings);
-  settings.tells_of_saves = !quiet;
+  settings.tells_of_progress = !quiet;
   if (command->empty() && settings.pids.empty()) {
     throw UsageError("name a command to run, as in: sonde record ./app");
   }

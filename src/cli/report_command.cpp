@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/words.h"
@@ -13,6 +12,7 @@
 #include "cli/symbol_options.h"
 #include "cli/table_options.h"
 #include "import/load.h"
+#include "import/spool.h"
 #include "query/metrics.h"
 #include "report/report.h"
 
@@ -77,10 +77,7 @@ class SpreadGatherer {
 
 // A pipe cannot be read again.
 Arguments operands_to_repeat(const Arguments& operands) {
-  const bool has_pipe = std::ranges::any_of(operands, [](const std::string& operand) {
-    std::error_code ignored;
-    return operand == "-" || std::filesystem::is_fifo(operand, ignored);
-  });
+  const bool has_pipe = std::ranges::any_of(operands, import::is_pipe);
   return has_pipe || operands.size() > kMostOperandsRepeated ? Arguments{"INPUT..."} : operands;
 }
 

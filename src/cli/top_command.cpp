@@ -88,6 +88,7 @@ record::Result record_into(top::LiveView& view, record::Settings settings) {
   const TerminalKeptAside terminal;
   settings.observer = {kSecond, [&](const auto& interval) { view.add(interval); },
                        [&] { return view.has_quit(); }};
+  settings.tells_of_progress = true;
   settings.tell = [&](const std::string& message) { view.tell(message); };
   // The view's thread must start after the recorder has taken the signals.
   const auto start = [&] { view.start([] { kill(getpid(), SIGUSR2); }); };

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/id.h"
+#include "base/text.h"
 
 namespace sonde::model {
 
@@ -38,7 +39,7 @@ struct Module {
   std::string image;  // the file's bytes, where the profile carries them, as for the vDSO
   AddressKind addresses = AddressKind::kLinkTime;
 
-  std::string name() const { return path.substr(path.rfind('/') + 1); }
+  std::string name() const { return std::string(base_name(path)); }
   bool operator==(const Module&) const = default;
 };
 using ModuleId = Id<Module>;

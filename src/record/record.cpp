@@ -123,11 +123,9 @@ Result record(const Settings& settings, const std::function<void(const std::stri
     recording.resident_sizes().finish(recording.run().duration_ns);
     result.is_whole = outputs.finish();
     if (settings.every_ns) result.intervals = places.series->written();
-    if (result.is_whole && settings.tells_of_saves && !child.has_ended()) {
+    if (result.is_whole && settings.tells_of_progress && !child.has_ended())
       settings.tell(
-          fmt::format("the recording in {} has ended. The program runs on, and sonde waits for it.",
-                      places.path()));
-    }
+          "the recording has ended and is written. The program runs on, and sonde waits for it.");
   } catch (const std::exception& error) {
     settings.tell(fmt::format("{}. The recording stops here{}.", error.what(),
                               end ? "" : "; the program runs on"));

@@ -81,7 +81,7 @@ struct Settings {
   std::optional<std::size_t> kept_files;
   int save_signal = 0;  // none
   bool saves_only_on_request = false;
-  bool tells_of_saves = true;
+  bool tells_of_progress = false;  // that a file was saved, or that the recording has ended
   std::optional<Observer> observer;
   // For what happens while the program runs. Any thread may call it.
   std::function<void(const std::string&)> tell = tell_on_stderr;

@@ -1,7 +1,5 @@
 #include "record/signal_names.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <array>
 #include <csignal>
@@ -9,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace sonde::record {
 namespace {
@@ -16,10 +15,8 @@ namespace {
 // 0 if there is no such signal.
 int find_signal(std::string name) {
   constexpr std::string_view kPrefix = "SIG";
-  if (strncasecmp(name.c_str(), kPrefix.data(), kPrefix.size()) == 0) name.erase(0, kPrefix.size());
-  const auto is = [&](const std::string& other) {
-    return strcasecmp(name.c_str(), other.c_str()) == 0;
-  };
+  if (equal_in_any_case(name.substr(0, kPrefix.size()), kPrefix)) name.erase(0, kPrefix.size());
+  const auto is = [&](std::string_view other) { return equal_in_any_case(name, other); };
   for (int signal = 1; signal <= SIGRTMAX; ++signal) {
     const char* known = sigabbrev_np(signal);
     if (is(std::to_string(signal)) || (known && is(known)) ||

@@ -22,6 +22,8 @@ enum Field {
   kMajorFaults = 12,
   kUserTime = 14,
   kSystemTime = 15,
+  kReapedUserTime = 16,
+  kReapedSystemTime = 17,
   kThreads = 20,
   kStart = 22
 };
@@ -39,6 +41,17 @@ std::vector<std::int64_t> stat_numbers(std::string_view text) {
     numbers.push_back(to_number(field));
   if (numbers.size() <= kStart - kState) numbers.clear();
   return numbers;
+}
+
+struct Switches {
+  std::int64_t voluntary;
+  std::int64_t involuntary;
+};
+
+Switches read_switches(std::uint32_t pid, std::uint32_t tid) {
+  const std::string status = read_task_file(pid, tid, "status");
+  return {to_number(status_field(status, "voluntary_ctxt_switches:")),
+          to_number(status_field(status, "nonvoluntary_ctxt_switches:"))};
 }
 
 std::vector<std::uint32_t> list_numbers(const std::string& path) {
@@ -59,12 +72,14 @@ std::optional<TaskStatus> read_task_status(std::uint32_t pid, std::uint32_t tid)
   const std::vector<std::int64_t> numbers = stat_numbers(stat);
   if (numbers.empty()) return std::nullopt;
   const auto number = [&](Field field) { return numbers[field - kState]; };
-  return TaskStatus{.parent_pid = static_cast<std::uint32_t>(number(kParent)),
-                    .thread_count = static_cast<std::uint32_t>(number(kThreads)),
-                    .is_exiting = (number(kFlags) & kExitingFlag) != 0,
-                    .is_runnable = stat.substr(stat.rfind(')')).starts_with(") R"),
-                    .cpu_ns = (number(kUserTime) + number(kSystemTime)) * tick_ns(),
-                    .start_ns = number(kStart) * tick_ns()};
+  return TaskStatus{
+      .parent_pid = static_cast<std::uint32_t>(number(kParent)),
+      .thread_count = static_cast<std::uint32_t>(number(kThreads)),
+      .is_exiting = (number(kFlags) & kExitingFlag) != 0,
+      .is_runnable = stat.substr(stat.rfind(')')).starts_with(") R"),
+      .cpu_ns = (number(kUserTime) + number(kSystemTime)) * tick_ns(),
+      .reaped_cpu_ns = (number(kReapedUserTime) + number(kReapedSystemTime)) * tick_ns(),
+      .start_ns = number(kStart) * tick_ns()};
 }
 
 SchedulerCounts read_scheduler_counts(std::uint32_t pid, std::uint32_t tid) {
@@ -76,10 +91,8 @@ SchedulerCounts read_scheduler_counts(std::uint32_t pid, std::uint32_t tid) {
 
 bool is_on_cpu(std::uint32_t pid, std::uint32_t tid) {
   const std::int64_t turns = read_scheduler_counts(pid, tid).turns;
-  const std::string status = read_task_file(pid, tid, "status");
-  return !status.empty() &&
-         turns > to_number(status_field(status, "voluntary_ctxt_switches:")) +
-                     to_number(status_field(status, "nonvoluntary_ctxt_switches:"));
+  const Switches switches = read_switches(pid, tid);
+  return turns == switches.voluntary + switches.involuntary + 1;
 }
 
 bool is_running(std::uint32_t pid) {
@@ -129,9 +142,9 @@ void raise_to_usage(std::uint32_t pid, model::Snapshot& usage) {
   std::int64_t voluntary = 0;
   std::int64_t involuntary = 0;
   for (const std::uint32_t tid : list_threads(pid)) {
-    const std::string status = read_task_file(pid, tid, "status");
-    voluntary += to_number(status_field(status, "voluntary_ctxt_switches:"));
-    involuntary += to_number(status_field(status, "nonvoluntary_ctxt_switches:"));
+    const Switches switches = read_switches(pid, tid);
+    voluntary += switches.voluntary;
+    involuntary += switches.involuntary;
   }
   raise(usage.voluntary_switches, voluntary);
   raise(usage.involuntary_switches, involuntary);

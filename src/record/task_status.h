@@ -14,9 +14,10 @@ struct TaskStatus {
   std::uint32_t parent_pid = 0;
   std::uint32_t thread_count = 0;  // in its process
   bool is_exiting = false;
-  bool is_runnable = false;   // or running
-  std::int64_t cpu_ns = 0;    // in steps of a clock tick
-  std::int64_t start_ns = 0;  // by CLOCK_BOOTTIME, rounded down to a tick
+  bool is_runnable = false;        // or running
+  std::int64_t cpu_ns = 0;         // in steps of a clock tick
+  std::int64_t reaped_cpu_ns = 0;  // likewise, of the children that its process has waited for
+  std::int64_t start_ns = 0;       // by CLOCK_BOOTTIME, rounded down to a tick
 };
 
 // All 0 also if the kernel keeps no such counts.
@@ -30,7 +31,7 @@ struct SchedulerCounts {
 
 std::optional<TaskStatus> read_task_status(std::uint32_t pid, std::uint32_t tid);
 SchedulerCounts read_scheduler_counts(std::uint32_t pid, std::uint32_t tid);
-// Whether it has come to a CPU more often than it has left one.
+// Whether it has come to a CPU once more often than it has left one.
 bool is_on_cpu(std::uint32_t pid, std::uint32_t tid);
 // Whether any thread of the process has not begun to exit.
 bool is_running(std::uint32_t pid);

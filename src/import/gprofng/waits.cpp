@@ -3,6 +3,7 @@
 #include <map>
 
 #include "import/gprofng/timed_call.h"
+#include "model/lock_resource.h"
 
 namespace sonde::import::gprofng {
 namespace {
@@ -19,10 +20,8 @@ ResourceKind kind_of_wait(std::string_view function) {
 
 model::Resource describe_lock(const ProcessFolder& process, ResourceKind kind,
                               std::uint64_t address) {
-  if (kind == ResourceKind::kJoin) return {kind, "[threads]"};
-  if (const std::optional<model::Location> global = process.space().variable_at(address))
-    return {.kind = kind, .module = global->module, .address = global->address};
-  return {kind, fmt::format("{:#x} in process {}", address, process.log().pid)};
+  return model::lock_resource(kind, process.space().variable_at(address), address,
+                              process.log().pid);
 }
 
 struct WaitSums {

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "import/foreign_profile.h"
 #include "unwind/isas.h"
 
@@ -87,12 +88,6 @@ std::string usual_name(const perf_event_attr& event) {
 }
 
 }  // namespace
-
-std::string to_hex(std::string_view bytes) {
-  std::string text;
-  for (const unsigned char byte : bytes) text += fmt::format("{:02x}", byte);
-  return text;
-}
 
 Header::Header(std::string_view file)
     : order(file.starts_with(kMagic) ? std::endian::little : std::endian::big) {

@@ -74,6 +74,4 @@ class Header {
   std::map<std::string, std::string, std::less<>> build_ids_;  // by path
 };
 
-std::string to_hex(std::string_view bytes);
-
 }  // namespace sonde::import::perf_data

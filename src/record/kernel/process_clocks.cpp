@@ -1,13 +1,34 @@
 #include "record/kernel/process_clocks.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "record/clock.h"
+#include "record/task_status.h"
 
 namespace sonde::record::kernel {
 
+namespace {
+
+std::int64_t cpu_with_children_ns(std::uint32_t pid) {
+  const std::optional<TaskStatus> status = read_task_status(pid, pid);
+  return status ? status->reaped_cpu_ns + process_cpu_ns(static_cast<pid_t>(pid)).value_or(0) : 0;
+}
+
+}  // namespace
+
 void ProcessClocks::begin(std::uint32_t pid) {
-  if (const auto cpu_ns = process_cpu_ns(static_cast<pid_t>(pid))) last_ns_.emplace(pid, *cpu_ns);
+  const std::optional<std::int64_t> cpu_ns = process_cpu_ns(static_cast<pid_t>(pid));
+  if (cpu_ns && last_ns_.emplace(pid, *cpu_ns).second) before_ns_ += cpu_with_children_ns(pid);
+}
+
+// A parent gets all the time of a child that it waits for, however brief that was.
+std::int64_t ProcessClocks::read_with_children() const {
+  constexpr std::size_t kMostProcesses = 256;  // the rings fill meanwhile
+  if (last_ns_.size() > kMostProcesses) return 0;
+  std::int64_t sum_ns = 0;
+  for (const auto& [pid, cpu_ns] : last_ns_) sum_ns += cpu_with_children_ns(pid);
+  return sum_ns - before_ns_;
 }
 
 ExactTime ProcessClocks::read(perf::Tasks& tasks) {
@@ -28,7 +49,7 @@ ExactTime ProcessClocks::read(perf::Tasks& tasks) {
     if (tasks.is_running_or_awaited(pid)) now_ns.emplace(pid, cpu_ns);
   }
   last_ns_ = std::move(now_ns);
-  return sum_;
+  return sum_.is_whole ? sum_ : ExactTime{std::max(sum_.cpu_ns, read_with_children())};
 }
 
 }  // namespace sonde::record::kernel

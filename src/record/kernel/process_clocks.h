@@ -17,7 +17,10 @@ class ProcessClocks {
   ExactTime read(perf::Tasks& tasks);
 
  private:
+  std::int64_t read_with_children() const;
+
   std::unordered_map<std::uint32_t, std::int64_t> last_ns_;
+  std::int64_t before_ns_ = 0;  // of all that have begun, with their children
   ExactTime sum_{.is_whole = true};
 };
 

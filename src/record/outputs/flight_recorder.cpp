@@ -38,7 +38,7 @@ void FlightRecorder::end_period() {
   if (!recording_.is_save_requested.exchange(false)) return;
   excerpts_.take(window_, [&settings = settings_, &series = *places_.series](auto& profile) {
     const std::string path = series.write(profile);
-    if (settings.tells_of_saves) settings.tell(fmt::format("saved {}", path));
+    if (settings.tells_of_progress) settings.tell(fmt::format("saved {}", path));
   });
 }
 

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "ingest/label_sets.h"
-#include "record/clock.h"
 #include "record/preload/arena_reader.h"
 #include "record/preload/call_counters.h"
+#include "record/preload/cpu_samples.h"
 #include "record/preload/departures.h"
 #include "record/preload/launch_ledger.h"
 #include "record/preload/module_files.h"
 #include "record/preload/precautions.h"
 #include "record/preload/tasks.h"
 #include "record/preload/tracing/tracing.h"
-#include "record/spare_cpus.h"
 
 namespace sonde::record {
 
@@ -20,13 +19,10 @@ class Decoder {
   struct Targets {
     Recording& recording;
     Tasks& tasks;
-    Weigher& weigher;
-    StackProbe& probe;
-    TaskClocks& clocks;
+    CpuSamples& samples;
     LaunchLedger& launches;
     Departures& departures;
     Precautions& precautions;
-    SpareCpus& cpus;
     std::optional<CallCounters>& calls;
     Tracing& tracing;
     ModuleFiles& files;
@@ -38,9 +34,6 @@ class Decoder {
   void decode(const RawRecord& record, std::int64_t now_ns);
 
   bool found_damage() const { return found_damage_; }
-  // As in model::Audit.
-  std::uint64_t walks() const { return walks_; }
-  std::uint64_t recovered_walks() const { return recovered_walks_; }
 
  private:
   // Each of these returns false if the record makes no sense.
@@ -72,19 +65,14 @@ class Decoder {
   bool take(const wire::Labels& record, std::string_view tail, StreamState& stream);
 
   bool is_possible(std::uint64_t cpu_ns) const;
-  void weigh_tick(const wire::Sample& record, model::Sample sample, StreamState& stream);
-  void weigh_task_clock(const wire::Sample& record, model::Sample sample, StreamState& stream);
 
   const Targets to_;
   const std::int64_t period_ns_;
-  const std::int64_t tick_ns_ = kernel_tick_ns();
   ingest::LabelSets labels_{to_.recording};
   // Of the record at hand.
   std::uint32_t stream_ = 0;
   std::int64_t time_ns_ = 0;
   bool found_damage_ = false;
-  std::uint64_t walks_ = 0;
-  std::uint64_t recovered_walks_ = 0;
 };
 
 }  // namespace sonde::record

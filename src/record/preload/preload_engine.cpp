@@ -39,8 +39,10 @@ class ArenaEngine final : public PreloadEngine {
         tracing_(settings, recording, tasks_, weigher_),
         departures_(recording, tasks_, launches_, hand_over, arena_.ticket().arena_id),
         precautions_(recording, tasks_, clocks_, departures_, *arena_.arena().header),
-        decoder_({recording, tasks_, weigher_, probe_, clocks_, launches_, departures_,
-                  precautions_, cpus_, calls_, tracing_, files_},
+        samples_({recording, tasks_, weigher_, probe_, clocks_, precautions_, cpus_, tracing_},
+                 settings.period_ns()),
+        decoder_({recording, tasks_, samples_, launches_, departures_, precautions_, calls_,
+                  tracing_, files_},
                  settings.period_ns()) {
     if (settings.calls) arena_.ask_for_calls(calls_.emplace(recording).id());
     recording.pauses().share(arena_.arena().header->pause_switch);
@@ -102,8 +104,8 @@ class ArenaEngine final : public PreloadEngine {
             .cpu_ns = std::max(tasks_.surveyed_cpu_ns(), weigher_.booked_cpu_ns()),
             .live_cpu_ns = tasks_.live_cpu_ns(),
             .lost_samples = lost_samples_,
-            .walks = decoder_.walks(),
-            .recovered_walks = decoder_.recovered_walks(),
+            .walks = samples_.walks(),
+            .recovered_walks = samples_.recovered_walks(),
             .missed_processes = launches_.missed(has_finished_)};
   }
 
@@ -165,6 +167,7 @@ class ArenaEngine final : public PreloadEngine {
   Departures departures_;
   ModuleFiles files_{recording_};
   Precautions precautions_;
+  CpuSamples samples_;
   Decoder decoder_;
   std::uint64_t lost_samples_ = 0;
   bool was_overwritten_ = false;

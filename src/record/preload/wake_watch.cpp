@@ -32,19 +32,21 @@ void ask_for_short_slices() {
   syscall(SYS_sched_setattr, 0, &own, 0);
 }
 
-std::int64_t read_waited_ns() { return read_scheduler_counts(getpid(), gettid()).ready_ns; }
+SchedulerCounts read_own_counts() { return read_scheduler_counts(getpid(), gettid()); }
 
 }  // namespace
 
 void WakeWatch::before_sleep() {
   if (!std::exchange(has_asked_for_short_slices_, true)) ask_for_short_slices();
-  waited_ns_ = read_waited_ns();
+  waited_ns_ = read_own_counts().ready_ns;
 }
 
 bool WakeWatch::was_woken_at_once() {
   constexpr std::int64_t kAtOnce = 20 * kMicrosecond;
   constexpr double kKept = 0.995;
-  const std::int64_t wait_ns = read_waited_ns() - waited_ns_;
+  const SchedulerCounts counts = read_own_counts();
+  if (counts.turns == 0) return false;
+  const std::int64_t wait_ns = counts.ready_ns - waited_ns_;
   at_once_ = kKept * at_once_ + (wait_ns < kAtOnce);
   soon_ = kKept * soon_ + (wait_ns >= kAtOnce && wait_ns < 11 * kAtOnce);
   // That range is ten times as wide, so at most one in twenty is of the wrong kind.

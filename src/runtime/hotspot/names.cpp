@@ -6,12 +6,9 @@ namespace sonde::runtime::hotspot {
 namespace {
 
 std::uint64_t number_of(const MethodText& text) {
-  std::uint64_t hash = text.first_line;
-  for (const std::string_view part : {text.class_name, text.name, text.descriptor}) {
-    for (const char letter : part) hash = unwind::extend_hash(hash, letter);
-    hash = unwind::extend_hash(hash, part.size());
-  }
-  return hash % compiled_form_of(0);
+  const std::uint64_t hash =
+      hash_of_function({text.class_name, text.name, text.descriptor}, text.first_line);
+  return std::max<std::uint64_t>(hash % compiled_form_of(0), 1);
 }
 
 BlobKind kind_of_blob(std::string_view name) {

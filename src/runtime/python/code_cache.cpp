@@ -118,13 +118,8 @@ std::uint32_t find_line(const Reading& reading, const Fields& header, const Code
   return line > 0 && line < kUnstartedLine ? line : 0;
 }
 
-// It depends on the text alone, so a function has one number in all threads and runs.
 std::uint64_t number_of(const FunctionText& function) {
-  std::uint64_t hash = function.first_line;
-  for (const std::string_view text : {function.name, function.file}) {
-    for (const char letter : text) hash = extend_hash(hash, static_cast<std::uint8_t>(letter));
-    hash = extend_hash(hash, text.size());
-  }
+  const std::uint64_t hash = hash_of_function({function.name, function.file}, function.first_line);
   return std::max<std::uint64_t>(top_bits(hash, Frame::kFunctionBits), 1);
 }
 

@@ -39,11 +39,7 @@ ScopeTail read_scope(Heap& heap, Object scope) {
 }
 
 std::uint64_t number_of(const FunctionText& text) {
-  std::uint64_t hash = text.first_line;
-  for (const std::string_view part : {text.name, text.file}) {
-    for (const char letter : part) hash = unwind::extend_hash(hash, letter);
-    hash = unwind::extend_hash(hash, part.size());
-  }
+  const std::uint64_t hash = hash_of_function({text.name, text.file}, text.first_line);
   return std::max<std::uint64_t>(hash % compiled_form_of(0), 1);
 }
 

@@ -15,7 +15,6 @@ struct Section {
 // The DW_EH_PE values that tell how a pointer is stored.
 inline constexpr std::uint8_t kAbsolutePointer = 0x00;
 inline constexpr std::uint8_t kPointerFormatBits = 0x0f;
-inline constexpr std::uint8_t kOmittedPointer = 0xff;
 
 // Reads little-endian values. Past its end it reads zeros and stays failed, so that callers need
 // check only once.

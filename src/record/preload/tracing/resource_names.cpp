@@ -1,7 +1,6 @@
 #include "record/preload/tracing/resource_names.h"
 
-#include <fmt/core.h>
-
+#include "model/lock_resource.h"
 #include "record/preload/tracing/descriptor_name.h"
 
 namespace sonde::record {
@@ -27,11 +26,7 @@ ResourceKind kind_of(wire::Activity activity) {
 }
 
 model::Resource describe_lock(const Image& image, ResourceKind kind, unwind::Frame lock) {
-  if (kind == ResourceKind::kJoin) return {kind, "[threads]"};
-  if (const std::optional<model::Location> global = image.frames.find(lock)) {
-    return {.kind = kind, .module = global->module, .address = global->address};
-  }
-  return {kind, fmt::format("{:#x} in process {}", lock.address(), image.pid)};
+  return model::lock_resource(kind, image.frames.find(lock), lock.address(), image.pid);
 }
 
 }  // namespace
