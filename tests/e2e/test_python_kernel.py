@@ -1,6 +1,7 @@
 """The kernel engine reads Python's frames from outside the process."""
 
 import contextlib
+import resource
 import subprocess
 import sys
 
@@ -74,3 +75,17 @@ def test_a_callback_stays_under_the_native_code_that_calls_it(sonde):
     stacks = sonde.folded(path)
     assert stacks.value("callbacks;pump_events") > 0.9 * stacks.value("pump_events")
     assert stacks.value("on_event;pump_events") < 0.01 * stacks.total
+
+
+def test_the_recorder_of_an_interpreter_wakes_for_samples_and_does_not_poll(sonde):
+    with subprocess.Popen([DEBIAN, "-c", "print(flush=True)\nwhile True: pass"],
+                          stdout=subprocess.PIPE) as running:
+        running.stdout.readline()
+        try:
+            before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_nvcsw
+            sonde("record", "--pid", running.pid, "--rate", 100, "--duration", 1, "-o", "out.sonde")
+            sleeps = resource.getrusage(resource.RUSAGE_CHILDREN).ru_nvcsw - before
+        finally:
+            running.kill()
+    # Polling makes thousands.
+    assert sleeps < 1000 and sonde.folded("out.sonde").share("<module>") > 0.5

@@ -49,8 +49,11 @@ Error counter_refusal(const Counter& counter, int error) {
 perf::Layout SampledEvent::layout() const { return {event, &unwind::kOwnIsa}; }
 
 Events::Events(RingSet& rings, std::uint32_t rate_hz, const std::vector<Counter>& counters,
-               bool wants_kernel_frames)
-    : rings_(rings), sees_kernel_(may_sample_kernel()), read_format_(best_read_format()) {
+               bool wants_kernel_frames, bool wake_at_each_sample)
+    : rings_(rings),
+      sees_kernel_(may_sample_kernel()),
+      wake_at_each_sample_(wake_at_each_sample),
+      read_format_(best_read_format()) {
   add_clock(rate_hz, wants_kernel_frames);
   for (const Counter& counter : counters) add_counter(counter, rate_hz);
 }
@@ -60,6 +63,7 @@ perf_event_attr Events::sampling_event(std::uint32_t type, std::uint64_t config)
   event.exclude_kernel = !sees_kernel_;
   event.inherit = 1;
   event.read_format = read_format_;
+  event.wakeup_events = wake_at_each_sample_;
   event.sample_id_all = 1;
   event.sample_type = kSampleFields | PERF_SAMPLE_PERIOD;
   event.exclude_callchain_kernel = 1;

@@ -41,7 +41,7 @@ class Events {
 
   // Throws an Error if the kernel refuses, or the machine lacks a counter.
   Events(RingSet& rings, std::uint32_t rate_hz, const std::vector<Counter>& counters,
-         bool wants_kernel_frames);
+         bool wants_kernel_frames, bool wake_at_each_sample);
 
   // False if the thread is gone. Throws an Error if it may not be sampled.
   bool attach(std::uint32_t tid, Start start);
@@ -57,6 +57,7 @@ class Events {
 
   // Records have the kernel's own time, also if the recorder is in a time namespace.
   std::int64_t clock_offset_ns() const { return clock_offset_ns_; }
+  bool wake_at_each_sample() const { return wake_at_each_sample_; }
   bool sees_kernel() const { return sees_kernel_; }
   const std::vector<SampledEvent>& sources() const { return sources_; }
   const SampledEvent& clock() const { return sources_.front(); }
@@ -105,6 +106,7 @@ class Events {
 
   RingSet& rings_;
   const bool sees_kernel_;
+  const bool wake_at_each_sample_;
   const std::uint64_t read_format_;
   const std::int64_t clock_offset_ns_ = monotonic_offset_ns();
   std::vector<SampledEvent> sources_;

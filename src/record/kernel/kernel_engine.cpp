@@ -1,6 +1,7 @@
 #include "record/kernel/kernel_engine.h"
 
 #include <algorithm>
+#include <array>
 #include <random>
 #include <unordered_set>
 
@@ -16,6 +17,7 @@
 #include "record/kernel/process_clocks.h"
 #include "record/kernel/stolen_time.h"
 #include "record/perf_event.h"
+#include "record/procfs.h"
 #include "record/task_status.h"
 
 namespace sonde::record {
@@ -25,8 +27,17 @@ namespace {
 // Short, since files and /proc are best read while the process lives. A ring that fills sooner
 // wakes the recorder.
 constexpr std::int64_t kPollInterval = 10 * kMillisecond;
-// A runtime's objects are read after the sample, and move on meanwhile.
-constexpr std::int64_t kRuntimePollInterval = 100 * kMicrosecond;
+
+// Waking the recorder makes a sample half as dear again, which is far less than polling costs.
+bool has_runtime_to_read(const std::vector<std::uint32_t>& pids) {
+  return std::ranges::any_of(with_descendants(pids), [](std::uint32_t pid) {
+    const std::string maps = read_process_file(pid, "maps");
+    constexpr std::array kSigns = {"/python", "/libpython",  "/libjvm.so",
+                                   "/node\n", "/libnode.so", "/ntdll."};
+    return std::ranges::any_of(kSigns,
+                               [&](const char* sign) { return maps.find(sign) != maps.npos; });
+  });
+}
 
 class RingEngine final : public KernelEngine {
  public:
@@ -35,7 +46,8 @@ class RingEngine final : public KernelEngine {
         rings_(settings.rate_hz * (1 + settings.counters.size()),
                cpus_open_to(with_descendants(settings.pids))),
         kernel_frames_(recording.code(), may_sample_kernel()),
-        events_(rings_, settings.rate_hz, settings.counters, kernel_frames_.are_visible()),
+        events_(rings_, settings.rate_hz, settings.counters, kernel_frames_.are_visible(),
+                has_runtime_to_read(settings.pids)),
         periods_(uneven_period(settings.rate_hz)),
         host_(recording, settings) {
     events_.set_clock_period(periods_.period_ns());
@@ -95,10 +107,13 @@ class RingEngine final : public KernelEngine {
   }
 
   void wait(std::int64_t timeout_ns) override {
-    const std::int64_t usual_ns = host_.is_reading_runtime() ? kRuntimePollInterval : kPollInterval;
     // The clocks change turns after a wait, whose length must so have no rhythm.
-    std::uniform_int_distribution length_ns(usual_ns / 2, usual_ns * 3 / 2);
-    rings_.wait(std::min(timeout_ns, length_ns(random_)));
+    std::uniform_int_distribution length_ns(kPollInterval / 2, kPollInterval * 3 / 2);
+    timeout_ns = std::min(timeout_ns, length_ns(random_));
+    // A runtime's objects are read after the sample, and move on meanwhile.
+    if (host_.is_reading_runtime() && !events_.wake_at_each_sample())
+      return rings_.wait_for_record(timeout_ns);
+    rings_.wait(timeout_ns);
   }
 
   void collect(std::int64_t /*horizon_ns*/) override {

@@ -21,6 +21,11 @@ Ring::Ring(char* memory, int cpu)
       data_(memory + control_->data_offset, control_->data_size),
       cpu_(cpu) {}
 
+bool Ring::has_news() const {
+  return std::atomic_ref(control_->data_head).load(std::memory_order_relaxed) !=
+         std::atomic_ref(control_->data_tail).load(std::memory_order_relaxed);
+}
+
 std::uint64_t Ring::refresh() {
   return head_ = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
 }

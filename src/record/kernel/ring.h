@@ -23,6 +23,8 @@ class Ring {
 
   // Takes note of how far the kernel has written, and returns that position.
   std::uint64_t refresh();
+  // Whether the kernel has written more than was read. Any thread may ask.
+  bool has_news() const;
   std::uint64_t position() const { return tail_; }
   bool is_empty() const { return tail_ >= head_; }
   // Valid until pop(), which gives its space back to the kernel.

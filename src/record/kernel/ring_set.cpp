@@ -93,11 +93,20 @@ bool RingSet::map_all(const std::vector<int>& cpus, std::size_t size) {
   return true;
 }
 
-void RingSet::wait(std::int64_t timeout_ns) {
+bool RingSet::wait(std::int64_t timeout_ns) {
   const timespec timeout = to_timespec(timeout_ns);
-  ppoll(watched_.data(), watched_.size(), &timeout, nullptr);
+  const bool was_woken = ppoll(watched_.data(), watched_.size(), &timeout, nullptr) != 0;
   eventfd_t calls = 0;
   if (watched_.back().revents != 0) eventfd_read(bell_.get(), &calls);
+  return was_woken;
+}
+
+void RingSet::wait_for_record(std::int64_t timeout_ns) {
+  constexpr std::int64_t kPollInterval = 100 * kMicrosecond;
+  const std::int64_t deadline_ns = monotonic_ns() + timeout_ns;
+  while (!wait(std::min(timeout_ns, kPollInterval)) && monotonic_ns() < deadline_ns &&
+         std::ranges::none_of(rings_, &Ring::has_news)) {
+  }
 }
 
 void RingSet::wake() const { eventfd_write(bell_.get(), 1); }

@@ -31,8 +31,10 @@ class RingSet {
   // Whether a higher limit on locked memory would give larger copies.
   bool is_cramped() const { return is_cramped_; }
 
-  // Returns early when a ring is filling up, or wake() is called on any thread.
-  void wait(std::int64_t timeout_ns);
+  // Returns early when a ring is filling up, or wake() is called on any thread. False if not.
+  bool wait(std::int64_t timeout_ns);
+  // Polls, for events that do not wake their reader at each sample.
+  void wait_for_record(std::int64_t timeout_ns);
   void wake() const;
 
  private:

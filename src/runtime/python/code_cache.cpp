@@ -187,6 +187,25 @@ bool CodeCache::define(const Reading& reading, const Fields& header, Code& code)
   return true;
 }
 
+// False if it cannot be read. From outside, that takes two thirds of all copies. So there the
+// longer a code object has stayed the same, the more often its header alone must do.
+bool CodeCache::check_text(const Reading& reading, const Fields& header, Code& code) {
+  constexpr unsigned kPassesForOneSkip = 8;
+  if (code.checks_to_skip > 0) {
+    --code.checks_to_skip;
+    return true;
+  }
+  // A live code object keeps its strings, so they are read in place once a copy has found them.
+  const std::uint32_t text_hash = hash_text(reading, header, code.text_hash != 0);
+  if (std::exchange(code.text_hash, text_hash) != text_hash) {
+    code.function = code.checks_passed = 0;
+  } else if (text_hash != 0 && !reading.memory.is_own()) {
+    code.checks_passed += code.checks_passed < UINT8_MAX;
+    code.checks_to_skip = code.checks_passed / kPassesForOneSkip;
+  }
+  return text_hash != 0;
+}
+
 inline CodeCache::Answer CodeCache::answer(const Code& code, std::uint32_t line, Frame& frame) {
   if (line == kUnstartedLine) return Answer::kUnstarted;
   frame = Frame::of_runtime(code.function, line);
@@ -225,12 +244,7 @@ CodeCache::Answer CodeCache::look_up(const Reading& reading, const CodePosition&
   if (!has_same_header) code = {.address = at.code, .header_hash = header_hash};
   const bool may_be_other = layout.code_version == 0 && !is_unreplaced(code);
   code.last_stack = stacks_;
-  if (may_be_other) {
-    // A live code object keeps its strings, so they are read in place once a copy has found them.
-    const std::uint32_t text_hash = hash_text(reading, header, code.text_hash != 0);
-    if (std::exchange(code.text_hash, text_hash) != text_hash) code.function = 0;
-    if (text_hash == 0) return Answer::kNoCode;
-  }
+  if (may_be_other && !check_text(reading, header, code)) return Answer::kNoCode;
 
   const std::uint64_t key = line_key(code, at);
   std::uint64_t& slot = lines_[top_bits(key, kLineSlotBits)];

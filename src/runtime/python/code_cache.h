@@ -65,6 +65,8 @@ class CodeCache {
     std::uint64_t header_hash;
     std::uint64_t function : unwind::Frame::kFunctionBits;  // 0 until the sink has it
     std::uint64_t is_thread_root : 1;
+    std::uint64_t checks_passed : 8;  // by its text, in a row
+    std::uint64_t checks_to_skip : 8;
     std::uint32_t text_hash;
     std::uint32_t last_stack;
   };
@@ -76,6 +78,7 @@ class CodeCache {
 
   static std::uint64_t line_key(const Code& code, const CodePosition& at);
   static Answer answer(const Code& code, std::uint32_t line, unwind::Frame& frame);
+  static bool check_text(const Reading& reading, const Fields& header, Code& code);
   bool is_unreplaced(const Code& code) const;
   Answer read_code(const Reading& reading, const CodePosition& at, unwind::Frame& frame);
   Code& find_or_evict(std::uint64_t address);
