@@ -117,8 +117,7 @@ Result record(const Settings& settings, const std::function<void(const std::stri
       see_off_survivors(engines, recording);
     }
     is_sampling = false;
-    // The kernel's count for the command takes in its children.
-    sources.finish(end && !settings.leaves_children ? std::optional(end->cpu_ns) : std::nullopt);
+    sources.finish(end ? std::optional(end->cpu_ns) : std::nullopt, settings.leaves_children);
     snapshots.finish();
     recording.resident_sizes().finish(recording.run().duration_ns);
     result.is_whole = outputs.finish();

@@ -39,13 +39,14 @@ void Sources::sum_up() {
   for (const Entry& entry : sources_) entry.source->sum_up();
 }
 
-void Sources::finish(std::optional<std::int64_t> waited_cpu_ns) {
+void Sources::finish(std::optional<std::int64_t> waited_cpu_ns, bool leaves_children) {
   has_finished_ = true;
   for (Entry& entry : sources_) {
     entry.waiter = {};
     entry.source->finish(waited_cpu_ns);
   }
-  sum_audits(waited_cpu_ns);
+  // That count takes in the command's children.
+  sum_audits(leaves_children ? std::nullopt : waited_cpu_ns);
 }
 
 void Sources::sum_audits(std::optional<std::int64_t> waited_cpu_ns) {

@@ -29,10 +29,10 @@ class Sources {
   std::int64_t collect(std::int64_t timeout_ns);
   // Any thread may call this.
   void wake() { first_->wake(); }
-  // These three are as in SampleSource.
+  // These three are as in SampleSource. `leaves_children` is that of the Settings.
   void flush(bool ends_period);
   void sum_up();
-  void finish(std::optional<std::int64_t> waited_cpu_ns);
+  void finish(std::optional<std::int64_t> waited_cpu_ns, bool leaves_children = false);
   bool has_finished() const { return has_finished_; }
 
  private:
