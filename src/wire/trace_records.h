@@ -47,6 +47,11 @@ struct Allocation {
     kHeap,
     kMapping,
     kRemapping,  // counts only if the thread's last Release found something
+    // Addresses without access, which count only from when mprotect opens them until it closes
+    // them.
+    kReservation,
+    kOpening,
+    kClosing,
   };
 
   Header header;

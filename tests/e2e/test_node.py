@@ -182,3 +182,11 @@ def test_the_program_sees_nothing(sonde):
 def test_a_running_node_has_its_functions_named(sonde):
     truth = record_service(sonde, ["node", SCENES, "service"])
     assert_true_shares(sonde.folded("run.sonde"), truth)
+
+
+def test_the_heap_has_the_pages_of_v8(sonde):
+    script = """function hoard() { return Array.from({length: 2e6}, (_, i) => ({i, text: "n" + i})) }
+                globalThis.kept = hoard(); console.log(process.memoryUsage().heapUsed)"""
+    path, done = sonde.record("node", "-e", script, flags=["--heap"])
+    assert int(done.stdout) < sonde.folded("--metric", "peak-bytes", path).total < \
+        2.5 * int(done.stdout)

@@ -64,6 +64,22 @@ FRAME void mappings() {
   escape(mmap(nullptr, 1000 * kPage, PROT_NONE, flags, -1, 0));
 }
 
+// Opens pages 0 to 5 and 4 to 9, closes 2 and 3, and opens 3 again.
+FRAME void reserving() {
+  constexpr int kOpen = PROT_READ | PROT_WRITE;
+  auto* room =
+      static_cast<char*>(mmap(nullptr, 100 * kPage, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  CHECK(mprotect(room, 6 * kPage, kOpen) == 0);
+  CHECK(mprotect(room + 4 * kPage, 5 * kPage + 1, kOpen) == 0);
+  CHECK(mprotect(room, 10 * kPage, PROT_READ) == 0);
+  CHECK(mprotect(room + 2 * kPage, 2 * kPage, PROT_NONE) == 0);
+  CHECK(mprotect(room + 3 * kPage, kPage, kOpen) == 0);
+  CHECK(munmap(room + 9 * kPage, 91 * kPage) == 0);
+  CHECK(mprotect(room + 9 * kPage, kPage, kOpen) != 0);
+  alignas(kPage) static char not_reserved[kPage];
+  CHECK(mprotect(not_reserved, kPage, kOpen) == 0);
+}
+
 FRAME void* at_peak() { return escape(malloc(50000000)); }
 FRAME void after_peak() { free(escape(malloc(40000000))); }
 
@@ -100,6 +116,7 @@ int main() {
   after_exception();
   growing();
   mappings();
+  reserving();
   free(at_peak());
   after_peak();
   consume();

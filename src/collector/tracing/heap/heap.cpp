@@ -82,7 +82,9 @@ bool record_release(const void* block) {
 }
 
 void record_mapping(std::uintptr_t address, std::size_t size, wire::Allocation::Source source) {
-  if (is_paused()) return;
+  if (is_paused() && source != wire::Allocation::kReservation &&
+      source != wire::Allocation::kClosing)
+    return;
   TracerLease tracer;
   if (!tracer) return;
   tracer.send(wire::Allocation{

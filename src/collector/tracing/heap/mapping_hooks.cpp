@@ -38,13 +38,14 @@ std::size_t allocator_count = 0;
          !libc::implements_threads(caller);
 }
 
+size_t in_whole_pages(size_t size) { return (size + page_size() - 1) / page_size() * page_size(); }
+
 void record_unmapping(void* address, size_t size) {
-  const std::uint64_t pages = (std::uint64_t{size} + page_size() - 1) / page_size();
   TracerLease tracer;
   if (!tracer) return;
   heap::look_for_resident_peak(tracer);
   tracer.send(wire::Unmapping{.address = reinterpret_cast<uintptr_t>(address),
-                              .size = pages * page_size()});
+                              .size = in_whole_pages(size)});
 }
 
 [[gnu::always_inline]] inline void* traced_map(auto next, void* wanted, size_t size, int protection,
@@ -55,12 +56,16 @@ void record_unmapping(void* address, size_t size) {
   if (!is_own_call()) return address;
   if (flags & MAP_FIXED) record_unmapping(address, size);
   const auto caller = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
-  // An inaccessible mapping only reserves addresses.
-  if (!(flags & MAP_ANONYMOUS) || protection == PROT_NONE) return address;
+  if (!(flags & MAP_ANONYMOUS)) return address;
   // A runtime's objects count in place of the room that they lie in.
   const auto start = reinterpret_cast<uintptr_t>(address);
-  if (!heap::is_python_arena(caller, flags) && !((flags & MAP_FIXED) && java::is_in_heap(start)))
+  if (heap::is_python_arena(caller, flags) || ((flags & MAP_FIXED) && java::is_in_heap(start)))
+    return address;
+  if (protection == PROT_NONE) {
+    heap::record_mapping(start, in_whole_pages(size), wire::Allocation::kReservation);
+  } else {
     heap::record_mapping(start, size, wire::Allocation::kMapping);
+  }
   return address;
 }
 
@@ -85,6 +90,16 @@ SONDE_REPLACE(munmap, int, (void* address, size_t size)) {
   record_unmapping(address, size);
   const int result = next_munmap()(address, size);
   if (result != 0) send_traced(wire::ReleaseFailed{});
+  return result;
+}
+
+SONDE_REPLACE(mprotect, int, (void* address, size_t size, int protection)) {
+  const int result = next_mprotect()(address, size, protection);
+  if (result == 0 && address && is_own_call()) {
+    heap::record_mapping(
+        reinterpret_cast<uintptr_t>(address), in_whole_pages(size),
+        protection == PROT_NONE ? wire::Allocation::kClosing : wire::Allocation::kOpening);
+  }
   return result;
 }
 

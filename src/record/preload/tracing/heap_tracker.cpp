@@ -106,7 +106,26 @@ inline void HeapTracker::defer(const TracedEvent& event, std::uint64_t address, 
   if (pending_count_ == pending_.size()) apply_pending();
 }
 
+[[gnu::noinline]] void HeapTracker::change_access(const wire::Allocation& record,
+                                                  const TracedEvent& event) {
+  Heap& heap = heap_of(event.process);
+  const std::uint64_t end = record.address + record.size;
+  if (record.source == wire::Allocation::kReservation) {
+    heap.reservations.add(record.address, end);
+  } else if (record.source == wire::Allocation::kOpening) {
+    heap.reservations.open(record.address, end, [&](std::uint64_t from, std::uint64_t to) {
+      defer(event, from, to - from, Pending::kMapping);
+    });
+  } else {
+    apply_pending();
+    heap.reservations.close(record.address, end, [&](std::uint64_t from, std::uint64_t to) {
+      unmap(heap, from, to, event.time_ns);
+    });
+  }
+}
+
 void HeapTracker::take(const wire::Allocation& record, const TracedEvent& event) {
+  if (record.source >= wire::Allocation::kReservation) return change_access(record, event);
   if (record.source == wire::Allocation::kRemapping) {
     apply_pending();
     if (last_released_by(event.thread).empty()) return;
@@ -127,6 +146,7 @@ void HeapTracker::take(const wire::Unmapping& record, const TracedEvent& event) 
          heap_of(event.process).blocks.within(record.address, record.size))
       release({&heap_of(event.process), event, {address}, Pending::kRelease});
   }
+  heap_of(event.process).reservations.unmap(record.address, record.address + record.size);
   last_released_by(event.thread) =
       unmap(heap_of(event.process), record.address, record.address + record.size, event.time_ns);
 }

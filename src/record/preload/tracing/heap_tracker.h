@@ -10,6 +10,7 @@
 #include "model/mapped_ranges.h"
 #include "model/size_classes.h"
 #include "record/preload/tracing/heap_sites.h"
+#include "record/preload/tracing/reservations.h"
 #include "record/preload/tracing/traced_event.h"
 #include "wire/trace_records.h"
 
@@ -67,6 +68,7 @@ class HeapTracker : ingest::TaskListener {
     model::HeapCurve curve;
     LiveBlocks blocks;
     Mappings mappings;
+    Reservations reservations;
     std::set<std::uint64_t> regions;  // in which a block has begun
     std::array<std::uint64_t, 64> recent_regions{};
   };
@@ -95,6 +97,7 @@ class HeapTracker : ingest::TaskListener {
   void defer(const TracedEvent& event, std::uint64_t address, std::uint64_t size,
              Pending::Kind kind);
   void apply_pending();
+  void change_access(const wire::Allocation& record, const TracedEvent& event);
   void release(const Pending& pending);
   std::vector<Released>& last_released_by(model::ThreadId thread);
   Heap& add_heap(model::ProcessId process);
