@@ -55,6 +55,11 @@ std::uint64_t read_cpu_clock(clockid_t clock) {
   return to_ns(time);
 }
 
+wire::Ticks read_ticks() {
+  const std::uint64_t user = read_cpu_clock(kThreadUserTicks);
+  return {user, read_cpu_clock(kThreadTicks) - user};
+}
+
 std::uint64_t realtime_lead() { return wire::measure_realtime_lead(read_fast_clock); }
 
 void set_clock_offset(std::uint64_t offset_ns) { clock_offset_ns = offset_ns; }

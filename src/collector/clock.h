@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "wire/arena.h"
+#include "wire/records.h"
 
 namespace sonde::collector {
 
@@ -20,6 +20,7 @@ inline constexpr clockid_t kThreadUserTicks = wire::kUserTickClock;
 inline constexpr clockid_t kThreadCpu = CLOCK_THREAD_CPUTIME_ID;
 
 std::uint64_t read_cpu_clock(clockid_t clock);
+wire::Ticks read_ticks();
 // How far CLOCK_REALTIME is ahead of this process's CLOCK_MONOTONIC.
 std::uint64_t realtime_lead();
 // For a process in a time namespace: what to add to its clock to get the recorder's.

@@ -96,6 +96,7 @@ void Launch::announce_exec() const {
   // A sample that was still pending would end the new program.
   change_signal_mask(SIG_UNBLOCK, mask_of(libc::sample_signal()));
   announce({.cpu_ns = read_cpu_clock(kThreadCpu),
+            .ticks = read_ticks(),
             .pid = static_cast<std::uint32_t>(kernel(SYS_getpid)),
             .tid = static_cast<std::uint32_t>(kernel(SYS_gettid))});
   // The kernel engine takes over at the exec, if the recorder has had time to prepare it.

@@ -17,25 +17,14 @@ constexpr long kEveryTickNs = 500'000;
 // A task clock that is silent for this much user time, beyond some periods, has been taken away.
 constexpr std::uint64_t kLongSilenceNs = 40'000'000;
 
-struct Ticks {
-  std::uint64_t user_ns;
-  std::uint64_t system_ns;
-};
-
-Ticks read_ticks() {
-  const std::uint64_t user = read_cpu_clock(kThreadUserTicks);
-  return {user, read_cpu_clock(kThreadTicks) - user};
-}
-
-// A tick between the two reads above makes one part seem to fall later.
+// A tick between the two reads of read_ticks() makes one part seem to fall later.
 std::uint64_t advance(std::uint64_t& last, std::uint64_t present) {
   return present > last ? present - std::exchange(last, present) : 0;
 }
 
 }  // namespace
 
-void Sampler::start(std::uint32_t tid, void* context) {
-  const Ticks ticks = read_ticks();
+void Sampler::start(std::uint32_t tid, void* context, const wire::Ticks& ticks) {
   state_ = {.user_ticks_ns = ticks.user_ns, .system_ticks_ns = ticks.system_ns, .random = now()};
 
   sigevent event{};
@@ -60,7 +49,7 @@ void Sampler::stop() {
 }
 
 void Sampler::on_tick(const ucontext_t& context, const StackBounds& bounds) {
-  const Ticks ticks = read_ticks();
+  const wire::Ticks ticks = read_ticks();
   std::uint64_t user = advance(state_.user_ticks_ns, ticks.user_ns);
   const std::uint64_t system = thin_out(advance(state_.system_ticks_ns, ticks.system_ns));
 

@@ -18,7 +18,7 @@ namespace sonde::collector {
 class Sampler {
  public:
   // These act on the calling thread. The timer's signals carry `context`.
-  void start(std::uint32_t tid, void* context);
+  void start(std::uint32_t tid, void* context, const wire::Ticks& ticks);
   void stop();
   // In the child of a fork, which inherits no timer.
   void forget_timer() { has_timer_ = false; }

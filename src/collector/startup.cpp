@@ -33,6 +33,22 @@ namespace {
 
 bool has_started;
 
+// Searching a large library's symbols for its allocator and its locks takes milliseconds.
+class TracingSetUp {
+ public:
+  TracingSetUp() {
+    if (thread_) was_tracing_ = thread_->sampler.begin_tracing();
+  }
+  TracingSetUp(const TracingSetUp&) = delete;
+  ~TracingSetUp() {
+    if (thread_) thread_->sampler.end_tracing(was_tracing_);
+  }
+
+ private:
+  Thread* const thread_ = session.settings.tracing.any() ? current_thread : nullptr;
+  bool was_tracing_ = false;
+};
+
 // Below the arguments. The kernel maps nothing else this close to the first stack, whatever the
 // limit.
 std::size_t certain_main_stack_size(char** arguments) {
@@ -93,6 +109,7 @@ void start(char** arguments, char** environment) {
   const ErrnoKept kept;
   start_recording(arguments, environment);
   start_control();
+  const TracingSetUp set_up;
   start_heap_hooks();
   start_wait_hooks();
 }
@@ -130,6 +147,7 @@ void note_module_start(const void* address) {
   }
   look_up_all_hidden_functions();
   if (!module) return;
+  const TracingSetUp set_up;
   bind_to_hooks(*module);
   trace_linked_allocators_of(*module);
   save_if_fleeting(*module);

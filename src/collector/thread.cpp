@@ -47,6 +47,7 @@ void start_sampling(Thread& thread, bool takes_task_clock) {
   thread.tid = kernel(SYS_gettid);
   thread.sampler.channel().open();
   wire::ThreadStart start = {.cpu_ns = read_cpu_clock(kThreadCpu),
+                             .ticks = read_ticks(),
                              .stack_low = thread.stack.low,
                              .stack_high = thread.stack.high,
                              .image = session.image,
@@ -55,7 +56,7 @@ void start_sampling(Thread& thread, bool takes_task_clock) {
   kernel(SYS_prctl, PR_GET_NAME, start.name);
   if (!announce(thread.sampler.channel().stream(), start)) return;
   announce_runtime_name(thread);
-  thread.sampler.start(thread.tid, thread.signal_stack);
+  thread.sampler.start(thread.tid, thread.signal_stack, start.ticks);
   change_signal_mask(SIG_UNBLOCK, mask_of(libc::sample_signal()));
 }
 

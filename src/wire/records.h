@@ -110,11 +110,18 @@ struct ImageStart {
   std::uint64_t own_mappings;         // the address of that list
 };
 
+// A thread's CPU time so far, as the kernel's ticks have found it.
+struct Ticks {
+  std::uint64_t user_ns;
+  std::uint64_t system_ns;
+};
+
 // The stream's records are this thread's from now on. Its stack slots stay valid within an image.
 struct ThreadStart {
   static constexpr Kind kKind = Kind::kThreadStart;
   Header header;
   std::uint64_t cpu_ns;  // the thread's CPU clock, here and below
+  Ticks ticks;
   std::uint64_t stack_low;
   std::uint64_t stack_high;
   std::uint32_t image;
@@ -195,6 +202,7 @@ struct Launch {
   static constexpr Kind kKind = Kind::kLaunch;
   Header header;
   std::uint64_t cpu_ns;
+  Ticks ticks;
   std::uint32_t pid;
   std::uint32_t tid;    // of the thread that calls exec, or 0
   std::uint32_t image;  // of the sender
@@ -349,9 +357,9 @@ struct Labels {
 
 static_assert(sizeof(PythonFunction) == 32 && sizeof(UnknownPython) == 24);
 
-static_assert(sizeof(Header) == 16 && sizeof(ImageStart) == 48 && sizeof(ThreadStart) == 72 &&
+static_assert(sizeof(Header) == 16 && sizeof(ImageStart) == 48 && sizeof(ThreadStart) == 88 &&
               sizeof(ThreadEnd) == 48 && sizeof(Module) == 72 && sizeof(ModuleBytes) == 24 &&
-              sizeof(StackFrames) == 24 && sizeof(Sample) == 56 && sizeof(Launch) == 40 &&
+              sizeof(StackFrames) == 24 && sizeof(Sample) == 56 && sizeof(Launch) == 56 &&
               sizeof(LaunchFailed) == 24 && sizeof(Pause) == 24 && sizeof(Mark) == 24);
 
 }  // namespace sonde::wire

@@ -24,6 +24,7 @@ EXPECTED = {
     "after_exception": (1, 13, 13),
     "growing": (2, 300100, 300000),
     "mappings": (3, 31 * PAGE, 7 * PAGE),
+    "reserving": (3, 11 * PAGE, 8 * PAGE),
     "at_peak": (1, 50000000, 0),
     "after_peak": (1, 40000000, 0),
     "produce": (20000, 20000 * 48, 0),
@@ -254,3 +255,11 @@ def test_static_program_gets_its_cpu_profile_and_a_warning(sonde):
     assert sonde.folded(path).share("main") > 0.5
     for text in (done.stderr, sonde("report", path).stdout):
         assert "--heap, --io could not apply to alloc_storm" in " ".join(text.split())
+
+
+def test_looking_for_allocators_in_large_libraries_counts_as_tracing(sonde):
+    path, _ = sonde.record("bash", "-c", "for i in {1..20}; do clang-19 --version; done",
+                           flags=["--heap-sample"])
+    stacks = sonde.folded(path)
+    in_loader = sum(time for stack, time in stacks.stacks if stack[-1] in ("call_init", "_dl_init"))
+    assert in_loader < stacks.value("[tracing]") / 4

@@ -1,6 +1,7 @@
 """sonde record: right figures for real programs, and clear refusals."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -183,3 +184,12 @@ def test_a_process_that_runs_several_programs_counts_once(sonde):
 def test_a_report_says_how_to_name_stripped_functions(sonde):
     path, _ = sonde.record(program("record/scenes.c", "-s"), "work", 100)
     assert "of a stripped file" in " ".join(sonde("report", path).stdout.split())
+
+
+def test_loading_large_libraries_is_partly_user_time(sonde):
+    _, done = sonde.record("bash", "-c", "for i in {1..100}; do clang-19 --version; done; times")
+    user, system = map(float, re.findall(r"0m([\d.]+)s", done.stdout.splitlines()[-1]))
+    found = sonde.folded("--metric", "user").total / sonde.folded().total
+    assert sonde.folded().share("[process start-up]") > 0.3
+    # Both go by some hundred ticks.
+    assert found == pytest.approx(user / (user + system), abs=0.1)

@@ -148,8 +148,12 @@ void Tasks::begin_thread(std::uint32_t stream, const wire::ThreadStart& record,
   weigher_.read_clock(state.thread, cpu_ns);
   if (!begins_program) return;
   // The thread's clock has run on through exec and the loader, where nothing can sample it.
-  const auto before_exec = cpu_at_exec_ns_.extract({image->is_reachable, image->pid});
-  weigher_.add_start_up(state.thread, cpu_ns - (before_exec ? before_exec.mapped() : 0));
+  const auto exec = clocks_at_exec_.extract({image->is_reachable, image->pid});
+  const ClocksAtExec at_exec = exec ? exec.mapped() : ClocksAtExec();
+  weigher_.add_start_up(
+      state.thread, cpu_ns - at_exec.cpu_ns,
+      static_cast<std::int64_t>(record.ticks.user_ns - at_exec.ticks.user_ns),
+      static_cast<std::int64_t>(record.ticks.system_ns - at_exec.ticks.system_ns));
 }
 
 void Tasks::begin_side_stream(std::uint32_t stream, std::uint32_t image_number) {
@@ -236,7 +240,7 @@ void Tasks::note_exec(const wire::Launch& record, std::int64_t time_ns) {
   const model::ThreadId* thread = image ? find_in(image->live_threads, record.tid) : nullptr;
   if (!thread) return;
   const auto cpu_ns = static_cast<std::int64_t>(record.cpu_ns);
-  cpu_at_exec_ns_[{image->is_reachable, image->pid}] = cpu_ns;
+  clocks_at_exec_[{image->is_reachable, image->pid}] = {cpu_ns, record.ticks};
   weigher_.read_clock(*thread, cpu_ns);
   registry_.note_activity(*thread, time_ns);
   LiveProcess* process = find_in(processes_, image->pid);
@@ -343,7 +347,7 @@ std::vector<std::uint32_t> Tasks::survey(std::int64_t time_ns) {
   }
   for (const std::uint32_t pid : gone) {
     ended_cpu_ns_ += processes_.extract(pid).mapped().cpu_ns;
-    cpu_at_exec_ns_.erase({true, pid});
+    clocks_at_exec_.erase({true, pid});
   }
   return gone;
 }

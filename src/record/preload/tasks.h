@@ -106,6 +106,10 @@ class Tasks : ingest::TaskListener {
   std::int64_t live_cpu_ns() const;
 
  private:
+  struct ClocksAtExec {
+    std::int64_t cpu_ns;
+    wire::Ticks ticks;
+  };
   struct LiveProcess {
     Image* image = nullptr;  // null once it runs a program that has no collector
     std::int64_t cpu_ns = 0;
@@ -139,7 +143,7 @@ class Tasks : ingest::TaskListener {
   std::map<std::pair<model::ProcessId, std::uint32_t>, model::ThreadId> ended_threads_;
   std::unordered_map<model::ThreadId, const Image*> wanting_clock_;
   // Of the thread that last called exec, by whether its process is reachable and by its pid.
-  std::map<std::pair<bool, std::uint32_t>, std::int64_t> cpu_at_exec_ns_;
+  std::map<std::pair<bool, std::uint32_t>, ClocksAtExec> clocks_at_exec_;
   std::int64_t ended_cpu_ns_ = 0;
 };
 

@@ -170,13 +170,26 @@ void Weigher::begin(model::ThreadId thread, std::int64_t cpu_ns, bool is_booked)
   account.is_booked = is_booked;
 }
 
-void Weigher::add_start_up(model::ThreadId thread, std::int64_t cpu_ns) {
+// Few ticks meet one start, so it is divided by those of all starts so far.
+void Weigher::add_start_up(model::ThreadId thread, std::int64_t cpu_ns, std::int64_t user_ticks_ns,
+                           std::int64_t system_ticks_ns) {
   if (cpu_ns <= 0 || !accounts_[thread].is_booked) return;
   booked_cpu_ns_ += cpu_ns;
   const model::StackId stack = intake_.code().marker_stack(model::Marker::kStartUp);
-  settled_.push_back({.sample = {stack, thread, intake_.tasks()[thread].start_ns, cpu_ns},
-                      .is_system = true,
-                      .is_start_up = true});
+  if (user_ticks_ns >= 0 && system_ticks_ns >= 0 && (user_ticks_ns > 0 || system_ticks_ns > 0)) {
+    start_up_ticks_.user_ns += static_cast<double>(user_ticks_ns);
+    start_up_ticks_.system_ns += static_cast<double>(system_ticks_ns);
+  }
+  const double ticks_ns = start_up_ticks_.user_ns + start_up_ticks_.system_ns;
+  const std::int64_t user_ns =
+      ticks_ns > 0 ? std::llround(start_up_ticks_.user_ns / ticks_ns * cpu_ns) : 0;
+  for (const auto& [time_ns, is_system] :
+       {std::pair(user_ns, false), std::pair(cpu_ns - user_ns, true)}) {
+    if (time_ns == 0) continue;
+    settled_.push_back({.sample = {stack, thread, intake_.tasks()[thread].start_ns, time_ns},
+                        .is_system = is_system,
+                        .is_start_up = true});
+  }
 }
 
 void Weigher::read_clock(model::ThreadId thread, std::int64_t cpu_ns, std::int64_t system_ns) {

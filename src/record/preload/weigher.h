@@ -35,7 +35,8 @@ class Weigher : ingest::TaskListener {
   // Unless `is_booked`, another engine gives the thread's CPU time, and these samples serve --wall.
   void begin(model::ThreadId thread, std::int64_t cpu_ns, bool is_booked = true);
   // Time in exec and in the loader, where nothing can sample.
-  void add_start_up(model::ThreadId thread, std::int64_t cpu_ns);
+  void add_start_up(model::ThreadId thread, std::int64_t cpu_ns, std::int64_t user_ticks_ns,
+                    std::int64_t system_ticks_ns);
   // `system_ns` of the time since the last reading is known to be the kernel's, which raises no
   // signal until it returns.
   void read_clock(model::ThreadId thread, std::int64_t cpu_ns, std::int64_t system_ns = 0);
@@ -141,6 +142,10 @@ class Weigher : ingest::TaskListener {
   Stretch pool_;
   Place last_pooled_;
   std::int64_t booked_cpu_ns_ = 0;
+  struct {
+    double user_ns = 0;
+    double system_ns = 0;
+  } start_up_ticks_;
   std::int64_t estimated_ns_ = 0;
   std::int64_t placed_ns_ = 0;
 };
