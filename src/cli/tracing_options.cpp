@@ -40,8 +40,9 @@ void refuse_kernel_engine(record::Settings settings) {
   if (culprit.empty() || !settings.tracing.any()) return;
   throw UsageError(
       "{} cannot go with {}: tracing needs a library preloaded into the program, and the kernel "
-      "engine preloads none; make two recordings",
-      record::collector_options(settings), culprit);
+      "engine preloads none; {}",
+      record::collector_options(settings), culprit,
+      settings.tracing.wall ? "--wall does work with --pid" : "make two recordings");
 }
 
 bool starts_like_number(std::string_view word) {

@@ -40,6 +40,8 @@ constexpr auto kExceptionEntries = std::to_array<std::string_view>(
     {"__cxa_throw", "__cxa_rethrow", "_Unwind_RaiseException", "_Unwind_Resume"});
 constexpr auto kCollectorEntries = std::to_array<std::string_view>(
     {"runtime.gcBgMarkWorker", "runtime.gcAssistAlloc", "gc_collect_main"});
+constexpr auto kCompilerEntries = std::to_array<std::string_view>(
+    {"CompileBroker::compiler_thread_loop", "v8::internal::OptimizedCompilationJob::ExecuteJob"});
 
 constexpr std::array kOverheads = {
     Overhead{"allocator", kAllocatorEntries, 20, "in the allocator",
@@ -47,6 +49,8 @@ constexpr std::array kOverheads = {
     Overhead{"exceptions", kExceptionEntries, 10, "in throwing exceptions", "Throw fewer."},
     Overhead{"garbage-collector", kCollectorEntries, 20, "in the garbage collector",
              "Allocate less."},
+    Overhead{"compiler", kCompilerEntries, 20, "in the runtime's compiler",
+             "It matters less in a longer run."},
 };
 
 bool is_entry(const Overhead& overhead, std::string_view name) {
@@ -143,9 +147,34 @@ std::optional<Finding> find_system_time(const model::Profile& profile, const Sta
 
 const char* way_to_see_waits(const model::Profile& profile, model::ProcessId process) {
   if (!profile.tables_of("wall").empty()) return "--metric wall shows where.";
-  return profile.processes[process].engine == model::Engine::kKernel
-             ? "Record with --wall to see where; a static program needs --pid with it."
-             : "Record with --wall to see where.";
+  const bool is_static =
+      profile.processes[process].engine == model::Engine::kKernel && !loads_libc(profile);
+  return is_static ? "Record with --pid PID --wall to see where."
+                   : "Record with --wall to see where.";
+}
+
+struct CpuTimes {
+  explicit CpuTimes(const model::Profile& profile)
+      : by_thread(profile.threads.size()), by_process(profile.processes.size()) {
+    for (const model::SampleTable* table : profile.tables_of("cpu")) {
+      for (std::size_t row = 0; row < table->size(); ++row)
+        by_thread[table->thread[row]] += table->value[row];
+    }
+    for (const model::ThreadId id : profile.threads.ids())
+      by_process[profile.threads[id].process] += by_thread[id];
+  }
+
+  model::ProcessId busiest() const {
+    return model::ProcessId(std::ranges::max_element(by_process) - by_process.begin());
+  }
+
+  Table<std::int64_t, model::ThreadId> by_thread;
+  Table<std::int64_t, model::ProcessId> by_process;
+};
+
+// A title may be a sentence of its own.
+std::string name_in_sentence(const model::Process& process) {
+  return process.name.find(' ') == std::string::npos ? process.name : "'" + process.name + "'";
 }
 
 // Only the busiest process counts, since a shell or make waits by design.
@@ -154,36 +183,30 @@ std::optional<Finding> find_waiting_threads(const model::Profile& profile) {
   constexpr double kMostPercentOnCpu = 33;
   if (profile.runs.size() != 1 || profile.runs.begin()->audit.paused_cpu_ns != 0)
     return std::nullopt;
-  Table<std::int64_t, model::ThreadId> by_thread(profile.threads.size());
-  Table<std::int64_t, model::ProcessId> by_process(profile.processes.size());
-  for (const model::SampleTable* table : profile.tables_of("cpu")) {
-    for (std::size_t row = 0; row < table->size(); ++row)
-      by_thread[table->thread[row]] += table->value[row];
-  }
-  for (const model::ThreadId id : profile.threads.ids())
-    by_process[profile.threads[id].process] += by_thread[id];
-  const model::ProcessId busiest(std::ranges::max_element(by_process) - by_process.begin());
+  const CpuTimes times(profile);
+  const model::ProcessId busiest = times.busiest();
 
   std::int64_t threads = 0;
   std::int64_t waiting = 0;
-  std::int64_t cpu_of_waiting_ns = 0;
+  bool has_busy_thread = false;
   for (const model::ThreadId id : profile.threads.ids()) {
     const model::Thread& thread = profile.threads[id];
     if (thread.process != busiest) continue;
     ++threads;
     const std::int64_t life_ns = thread.end_ns - thread.start_ns;
-    if (life_ns < kShortestLifeNs || percent(by_thread[id], life_ns) >= kMostPercentOnCpu) continue;
-    ++waiting;
-    cpu_of_waiting_ns += by_thread[id];
+    if (life_ns < kShortestLifeNs) continue;
+    const bool is_busy = percent(times.by_thread[id], life_ns) >= kMostPercentOnCpu;
+    has_busy_thread |= is_busy;
+    waiting += !is_busy;
   }
-  // So do a runtime's own threads, which then do little of the work.
-  const bool may_be_helpers = std::ranges::any_of(profile.modules, is_interpreter) &&
-                              2 * cpu_of_waiting_ns < by_process[busiest];
+  // So do a runtime's own threads.
+  const bool may_be_helpers =
+      std::ranges::any_of(profile.modules, is_interpreter) && has_busy_thread;
   // A goroutine that waits has no thread, so idle threads say nothing.
   const bool is_go =
       std::ranges::count(profile.functions, "runtime.goexit", &model::Function::name) > 0;
   if (2 * waiting <= threads || may_be_helpers || is_go) return std::nullopt;
-  const std::string& name = profile.processes[busiest].name;
+  const std::string name = name_in_sentence(profile.processes[busiest]);
   const std::string who =
       threads == 1 ? name + " mostly waits"
                    : fmt::format("{} of the {} threads of {} mostly wait", waiting, threads, name);
@@ -191,6 +214,22 @@ std::optional<Finding> find_waiting_threads(const model::Profile& profile) {
 }
 
 }  // namespace
+
+std::optional<Finding> find_flat_profile(const model::Profile& profile, const StackTree& cpu,
+                                         std::int64_t hottest_value) {
+  constexpr double kLeastHotPercent = 5;
+  if (cpu.total < kLeastCpuToJudgeNs || percent(hottest_value, cpu.total) >= kLeastHotPercent)
+    return std::nullopt;
+  const CpuTimes times(profile);
+  const double share = percent(times.by_process[times.busiest()], cpu.total);
+  if (profile.runs.size() > 1 || std::ranges::count_if(times.by_process, std::identity()) < 2)
+    return Finding{"flat", "No function stands out. --view modules shows larger parts."};
+  const model::Process& process = profile.processes[times.busiest()];
+  return Finding{"flat",
+                 fmt::format("No function stands out. The busiest process is {} (pid {}), with "
+                             "{:.0f}%. --view processes and --view modules show larger parts.",
+                             name_in_sentence(process), process.pid, share)};
+}
 
 std::vector<Finding> find_what_stands_out(const model::Profile& profile, const StackTree& cpu,
                                           bool is_filtered) {

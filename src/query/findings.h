@@ -2,6 +2,8 @@
 
 // What stands out in a profile's CPU time.
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,5 +19,9 @@ struct Finding {
 // `cpu` is the tree of that metric. Some findings need all samples, and so no filter.
 std::vector<Finding> find_what_stands_out(const model::Profile& profile, const StackTree& cpu,
                                           bool is_filtered);
+
+// For a summary whose first function has only this much, and that has no other finding.
+std::optional<Finding> find_flat_profile(const model::Profile& profile, const StackTree& cpu,
+                                         std::int64_t hottest_value);
 
 }  // namespace sonde::query

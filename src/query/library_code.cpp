@@ -118,6 +118,12 @@ bool is_runtime_library(const model::Module& module) {
   return matches_any(kRuntimeLibraries, module.name());
 }
 
+bool loads_libc(const model::Profile& profile) {
+  return std::ranges::any_of(profile.modules, [](const model::Module& module) {
+    return is_runtime_library(module) && !module.path.starts_with('[');
+  });
+}
+
 bool is_interpreter(const model::Module& module) {
   return matches_any(kInterpreters, module.name());
 }

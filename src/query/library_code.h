@@ -20,6 +20,8 @@ bool is_runtime_path(const std::string& path);
 
 // The C library and its kin, wherever they lie.
 bool is_runtime_library(const model::Module& module);
+// False if all its programs are linked statically.
+bool loads_libc(const model::Profile& profile);
 // A program such as python or java, which runs the user's code but is none of it.
 bool is_interpreter(const model::Module& module);
 // One such as env, which a script starts through.

@@ -121,6 +121,20 @@ Table<std::string_view, model::FunctionId> distinct_names(const model::Profile& 
   return names;
 }
 
+Table<std::string, model::FunctionId> names_without_module_column(const model::Profile& profile) {
+  const Table<std::string_view, model::FunctionId> distinct = distinct_names(profile);
+  std::map<std::string_view, int> uses;
+  for (const std::string_view name : distinct) ++uses[name];
+  Table<std::string, model::FunctionId> names;
+  for (const model::FunctionId id : profile.functions.ids()) {
+    const model::Module& module = profile.modules[profile.functions[id].module];
+    const bool is_vague = module.kind == model::ModuleKind::kScript && uses[distinct[id]] > 1;
+    names.add(is_vague ? fmt::format("{} ({})", distinct[id], module.name())
+                       : std::string(distinct[id]));
+  }
+  return names;
+}
+
 std::string module_stem(const model::Module& module) {
   const std::string name = module.name();
   return name.substr(0, name.find('.'));

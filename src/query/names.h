@@ -41,6 +41,8 @@ std::string suggest_functions(const model::Profile& profile, const std::string& 
 
 // Each function's name, or its signature where a module has several functions of that name.
 Table<std::string_view, model::FunctionId> distinct_names(const model::Profile& profile);
+// The same with the script's name, where several scripts have one such as `<module>`.
+Table<std::string, model::FunctionId> names_without_module_column(const model::Profile& profile);
 
 // A file name up to its first dot, which stays the same from one version of a library to the next.
 std::string module_stem(const model::Module& module);

@@ -108,9 +108,7 @@ class SourceJudge {
   }
 
   const model::Profile& profile_;
-  const bool loads_libc_ = std::ranges::any_of(profile_.modules, [](const Module& module) {
-    return is_runtime_library(module) && !module.path.starts_with('[');
-  });
+  const bool loads_libc_ = loads_libc(profile_);
   const bool has_java_project_ =
       std::ranges::any_of(profile_.functions, [this](const Function& function) {
         return function.language == model::Language::kJava && has_full_path(function);

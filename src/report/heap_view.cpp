@@ -27,16 +27,16 @@ void add_row(Listing& listing, Row row, const char* part, const std::string& nam
 
 void add_functions(Listing& listing, const TracedRows& rows, const model::Profile& profile,
                    const Request& request) {
-  const auto names = query::distinct_names(profile);
+  const auto names = query::names_without_module_column(profile);
   const auto& callers = rows.costs().by_caller;
   std::optional<std::string> heading = "By function";
   for (const model::FunctionId id :
        rows.rank(callers, request.most(kScreenfulOfFunctions), listing.omitted,
-                 [&](auto id) { return names[id]; })) {
+                 [&](auto id) { return std::string_view(names[id]); })) {
     Row row = rows.row(callers.at(id));
     row.heading = std::exchange(heading, std::nullopt);
     add_row(listing, std::move(row), "function",
-            request.is_text() ? std::string(names[id]) : profile.functions[id].name);
+            request.is_text() ? names[id] : profile.functions[id].name);
   }
 }
 

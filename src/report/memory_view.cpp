@@ -73,10 +73,10 @@ class MemoryListing {
     keep_first(functions, request_.most(kScreenfulOfAllocators));
     whole_ = costs.total.front();
     pid_ = {};
-    const auto names = query::distinct_names(profile_);
+    const auto names = query::names_without_module_column(profile_);
     std::optional<std::string> heading = "Live blocks and mappings, by who allocated them";
     for (const auto& [bytes, id] : functions)
-      add(bytes, "function", profile_.functions[id].name, std::string(names[id])).heading =
+      add(bytes, "function", profile_.functions[id].name, names[id]).heading =
           std::exchange(heading, std::nullopt);
   }
 

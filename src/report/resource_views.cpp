@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kScreenfulOfResources = 15;
 constexpr std::size_t kCallersOnScreen = 3;
 constexpr std::size_t kSlowestOnScreen = 3;
+constexpr std::size_t kSumsOnScreen = 3;
+constexpr std::int64_t kLeastConnections = 10;
 
 template <typename Key>
 const query::Latencies* find_latencies(const std::map<Key, query::Latencies>& all, const Key& key) {
@@ -35,7 +37,7 @@ class ResourceListing {
         profile_(subject.profile),
         request_(request),
         count_metric_(names.count_metric),
-        names_(query::distinct_names(profile_)),
+        names_(query::names_without_module_column(profile_)),
         listing_{.columns = rows.columns()} {
     append(listing_.columns, {{"kind", "Kind", Kind::kText, 3, true}, {names.key}, {"function"}});
     if (has_latencies()) {
@@ -104,9 +106,10 @@ class ResourceListing {
   // Those that waited the longest, and then those that held it for the longest.
   std::vector<model::FunctionId> rank_callers(
       const std::map<model::FunctionId, query::Sums>& callers) {
-    const std::size_t most = request_.limit ? SIZE_MAX : request_.most(kCallersOnScreen);
-    std::vector<model::FunctionId> ranked =
-        rows_.rank(callers, most, listing_.omitted, [&](auto id) { return names_[id]; });
+    const bool lists_all = request_.limit && !request_.is_text();
+    const std::size_t most = lists_all ? SIZE_MAX : request_.most(kCallersOnScreen);
+    std::vector<model::FunctionId> ranked = rows_.rank(
+        callers, most, listing_.omitted, [&](auto id) { return std::string_view(names_[id]); });
     std::vector<std::pair<std::int64_t, model::FunctionId>> holders;
     for (const auto& [id, sums] : callers) {
       if (const std::int64_t blame = rows_.value_in(sums, "lock-blame"))
@@ -133,7 +136,7 @@ class ResourceListing {
                          resource.name, profile_.functions[id].name});
       row.prefix = "  ";
       add_row(std::move(row), find_latencies(latencies_.by_caller, std::pair(resource_id, id)),
-              std::string(names_[id]));
+              names_[id]);
     }
   }
 
@@ -154,7 +157,7 @@ class ResourceListing {
   const Request& request_;
   const std::string count_metric_;
   const query::CallLatencies latencies_ = query::call_latencies(profile_, count_metric_);
-  const Table<std::string_view, model::FunctionId> names_;
+  const Table<std::string, model::FunctionId> names_;
   Listing listing_;
 };
 
@@ -166,6 +169,38 @@ std::vector<std::string> describe_deadlocks(const model::Profile& profile) {
                     wait.resource ? profile.resources[wait.resource].name : "a lock",
                     holder ? fmt::format(", which {} holds", describe_thread(profile, holder)) : "",
                     describe_callers(profile, wait.stack)));
+  }
+  return sentences;
+}
+
+// Each connection of a server or a busy client has a small row, and none shows what all took.
+std::vector<std::string> sum_connections(const TracedRows& rows, const model::Profile& profile) {
+  constexpr std::string_view kArrow = " -> ";
+  struct Sum {
+    std::int64_t time_ns = 0;
+    std::int64_t connections = 0;
+  };
+  std::map<std::string, Sum> by_end;
+  for (const auto& [id, costs] : rows.costs().by_resource) {
+    const std::string& name = profile.resources[id].name;
+    const std::size_t arrow = name.find(kArrow);
+    if (!name.starts_with("tcp ") || arrow == name.npos) continue;
+    for (const std::string& end : {name.substr(0, arrow) + " -> *", "tcp *" + name.substr(arrow)}) {
+      by_end[end].time_ns += rows.value_in(costs.sums, "io-time");
+      ++by_end[end].connections;
+    }
+  }
+  std::vector<std::pair<std::string, Sum>> sums(by_end.begin(), by_end.end());
+  std::erase_if(sums,
+                [](const auto& entry) { return entry.second.connections < kLeastConnections; });
+  std::ranges::stable_sort(sums, std::greater(),
+                           [](const auto& entry) { return entry.second.time_ns; });
+  sums.resize(std::min(sums.size(), kSumsOnScreen));
+  std::vector<std::string> sentences;
+  sentences.reserve(sums.size());
+  for (const auto& [end, sum] : sums) {
+    sentences.push_back(fmt::format("In all: {} on the {} of {}.", query::format_time(sum.time_ns),
+                                    query::count_of(sum.connections, "connection"), end));
   }
   return sentences;
 }
@@ -210,7 +245,10 @@ Listing io_view(const Subject& subject, const Request& request) {
   ResourceListing resources(rows, subject, request, {"file", "File, and who used it", "io-calls"});
   resources.add(std::nullopt, any);
   resources.add_slowest(any);
-  return std::move(resources).take();
+  Listing listing = std::move(resources).take();
+  const std::vector<std::string> sums = sum_connections(rows, subject.profile);
+  listing.legend.insert(listing.legend.begin(), sums.begin(), sums.end());
+  return listing;
 }
 
 }  // namespace sonde::report

@@ -93,6 +93,11 @@ Summary summarize(const Subject& subject) {
   summary.spots = query::find_hot_spots(profile, tree, own, kHottestInSummary);
   if (subject.metric.name == "cpu") {
     summary.findings = query::find_what_stands_out(profile, tree, !subject.filter.empty());
+    if (summary.findings.empty() && !summary.spots.functions.empty()) {
+      if (const auto flat =
+              query::find_flat_profile(profile, tree, summary.spots.functions.front().value))
+        summary.findings.push_back(*flat);
+    }
   }
   summary.other_metrics = lines_of_other_metrics(subject, own);
   summary.commands = commands_to_look_deeper(subject, summary);

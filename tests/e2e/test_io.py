@@ -50,3 +50,14 @@ def test_pipeline_of_real_programs_and_a_hostile_name(sonde):
     assert counts[str(sonde.folder / name)] == (0, size)
     assert (size, size) in [value for file, value in counts.items() if file.startswith("pipe:")]
     assert "\x1b" not in sonde("report", "--view", "io", path).stdout
+
+
+def test_the_connections_of_a_server_are_summed(sonde):
+    script = """import socket
+server = socket.create_server(("127.0.0.1", 0))
+print(server.getsockname()[1])
+pairs = [(socket.create_connection(server.getsockname()), server.accept()[0]) for _ in range(12)]
+for client, served in pairs: client.send(b"?"); served.recv(1)"""
+    path, done = sonde.record("/usr/bin/python3", "-c", script, flags=["--io"])
+    text = " ".join(sonde("report", "--view", "io", path).stdout.split())
+    assert f"on the 12 connections of tcp 127.0.0.1:{int(done.stdout)} -> *." in text

@@ -236,3 +236,17 @@ def test_the_summary_says_what_stands_out(sonde, habit, flags, compiler, expecte
     by_chance = {"waiting", "system-time"} - set(expected)
     assert [row["name"] for row in findings if row["name"] not in by_chance] == expected
     assert all(row["text"] in " ".join(done.stderr.split()) for row in findings)
+
+
+@pytest.mark.parametrize("stacks, expected", [
+    ([f"main;part{number} 1" for number in range(30)], ["flat"]),
+    ([f"main;part{number} 1" for number in range(10)], []),
+    (["main;work 7", "run;CompileBroker::compiler_thread_loop;compile 3"], ["compiler"])])
+def test_the_summary_says_why_its_table_explains_little(sonde, stacks, expected):
+    text = ""
+    for number, (frames, count) in enumerate(map(str.split, stacks), 1):
+        text += f"app 7 1.{number:03}: {count}00000000 cpu-clock:\n"
+        text += "".join(f"\t10 {name} (/opt/app)\n" for name in frames.split(";")[::-1]) + "\n"
+    (sonde.folder / "text").write_text(text)
+    assert [row["name"] for row in rows(sonde, "--view", "summary", "text")
+            if row["part"] == "finding"] == expected

@@ -109,3 +109,11 @@ load(), encode()
     assert "load" in {row["function"] for row in view(sonde, "io", path)}
     functions = [row["name"] for row in view(sonde, "heap", path) if row["part"] == "function"]
     assert functions[0] == "encode"
+
+
+def test_the_heap_view_tells_the_top_levels_of_two_scripts_apart(sonde):
+    (sonde.folder / "table.py").write_text("kept = bytes(9_000_000)")
+    (sonde.folder / "app.py").write_text("import table\nkept = bytes(8_000_000)")
+    path, _ = sonde.record(DEBIAN, "app.py", flags=["--heap"])
+    text = sonde("report", "--view", "heap", path).stdout
+    assert text.index("<module> (table.py)") < text.index("<module> (app.py)")

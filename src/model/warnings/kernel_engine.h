@@ -13,8 +13,8 @@ inline constexpr WarningType<> kUnplacedSystemTime{
     "unplaced-system-time",
     "Time in the kernel has no stacks and is shown as [unplaced], because "
     "kernel.perf_event_paranoid lets this user sample only user space.",
-    "To see who spent it, record as root or with that setting at 1. For a dynamically linked C or "
-    "C++ program that sonde starts without --counter, --engine preload needs neither.",
+    "To see who spent it, record as root or with that setting at 1. The preload engine needs "
+    "neither, but takes only a dynamically linked program that sonde starts without --counter.",
 };
 
 inline constexpr WarningType<> kThrottled{

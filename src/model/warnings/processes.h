@@ -100,7 +100,8 @@ inline constexpr WarningType<std::string_view, std::string_view, std::string_vie
     kTracingImpossible{
         "tracing-impossible",
         "{} could not apply to {}, so only CPU time is recorded. {}",
-        "Tracing needs a program that is linked dynamically with glibc.",
+        "Tracing needs a program that is linked dynamically. To see where another one waits, start "
+        "it yourself, and record with --pid PID --wall.",
     };
 
 }  // namespace sonde::model::warnings
