@@ -29,7 +29,8 @@ def main() -> None:
         forbidden = folders - reachable(folder, uses)
         for path in sorted((ROOT / "src" / folder).rglob("*.*")):
             included = set(re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE))
-            faults += [f"{path.relative_to(ROOT)} includes {name}/" for name in included & forbidden]
+            for name in included & forbidden:
+                faults.append(f"{path.relative_to(ROOT)} includes {name}/")
     if faults:
         sys.exit("\n".join([*faults, "See the table of folders in docs/architecture.md."]))
 

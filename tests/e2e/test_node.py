@@ -185,8 +185,8 @@ def test_a_running_node_has_its_functions_named(sonde):
 
 
 def test_the_heap_has_the_pages_of_v8(sonde):
-    script = """function hoard() { return Array.from({length: 2e6}, (_, i) => ({i, text: "n" + i})) }
-                globalThis.kept = hoard(); console.log(process.memoryUsage().heapUsed)"""
+    script = """globalThis.kept = Array.from({length: 2e6}, (_, i) => ({i, text: "n" + i}));
+                console.log(process.memoryUsage().heapUsed)"""
     path, done = sonde.record("node", "-e", script, flags=["--heap"])
     assert int(done.stdout) < sonde.folded("--metric", "peak-bytes", path).total < \
         2.5 * int(done.stdout)
