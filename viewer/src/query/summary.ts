@@ -30,7 +30,7 @@ export function isOfOwnCode(profile: Profile, ofStack: Float64Array, metric: Met
     for (let frame = frames.first[location]; frame < frames.first[location + 1]; frame++) {
       const { own, marker, name } = functions[frames.fn[frame]];
       if (own) holdsOwn[stack] = 1;
-      isTracing = marker && name === "[tracing]";
+      isTracing = Boolean(marker) && name === "[tracing]";
     }
     if (!isTracing) within += holdsOwn[stack] * ofStack[stack];
     whole += ofStack[stack];
