@@ -4,6 +4,7 @@
 
 #include "base/durations.h"
 #include "base/words.h"
+#include "import/lines.h"
 
 namespace sonde::import::perf_script {
 namespace {
