@@ -7,12 +7,12 @@
 #include <string_view>
 
 #include "collector/calls/calls.h"
+#include "collector/futex_lock.h"
 #include "collector/libc/musl.h"
 #include "collector/libc/threads.h"
 #include "collector/session.h"
 #include "collector/signal_queue.h"
 #include "collector/signal_stack.h"
-#include "collector/spin_lock.h"
 #include "collector/tracing.h"
 #include "collector/unloading.h"
 #include "collector/withdrawal.h"
@@ -20,7 +20,7 @@
 namespace sonde::collector {
 namespace {
 
-constinit SpinLock pool_lock;  // never taken in a signal handler
+constinit FutexLock pool_lock;  // never taken in a signal handler
 Thread* idle_threads;
 std::atomic<Thread*> made_threads[127];
 
@@ -125,7 +125,7 @@ std::span<std::atomic<Thread*>> thread_lists() { return made_threads; }
 
 Thread* acquire_thread() {
   {
-    const SpinLock::Held held(pool_lock);
+    const FutexLock::Held held(pool_lock);
     if (Thread* thread = idle_threads) {
       idle_threads = thread->next_idle;
       return thread;
@@ -139,7 +139,7 @@ Thread* acquire_thread() {
 void release_thread(Thread& thread) {
   thread.tid = 0;
   thread.runtime_name.text[0] = 0;
-  const SpinLock::Held held(pool_lock);
+  const FutexLock::Held held(pool_lock);
   thread.next_idle = idle_threads;
   idle_threads = &thread;
 }

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "collector/spin_lock.h"
+#include "collector/brief_wait.h"
 
 namespace sonde::collector {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <atomic>
 
+#include "collector/brief_wait.h"
 #include "collector/sample_signal.h"
 #include "collector/session.h"
 #include "collector/signal_queue.h"
 #include "collector/signal_relay.h"
 #include "collector/signal_stack.h"
-#include "collector/spin_lock.h"
 #include "collector/thread.h"
 
 namespace sonde::collector {

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "collector/calls/mcount.h"
+#include "collector/futex_lock.h"
 #include "collector/kernel.h"
 #include "collector/libc/symbols.h"
 #include "collector/own_memory.h"
 #include "collector/session.h"
-#include "collector/spin_lock.h"
 #include "collector/thread.h"
 #include "collector/wine/process.h"
 #include "collector/wine/wine.h"
@@ -108,7 +108,7 @@ void count(std::uintptr_t caller, std::uintptr_t callee, Table*& table, wire::St
 class Strays {
  public:
   void count(std::uintptr_t caller, std::uintptr_t callee) {
-    const SpinLock::Held held(lock_);
+    const FutexLock::Held held(lock_);
     if (!has_stream_) {
       stream_.open(session.arena);
       has_stream_ = announce(stream_, wire::SideStream{.image = session.image});
@@ -128,7 +128,7 @@ class Strays {
   }
 
  private:
-  SpinLock lock_;
+  FutexLock lock_;
   bool has_stream_ = false;
   wire::Stream stream_;
   Table* table_ = nullptr;
