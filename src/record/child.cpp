@@ -138,10 +138,10 @@ Child::End Child::reap() const {
   return {signal != 0 ? kSignalStatus + signal : WEXITSTATUS(status), cpu_ns_of(usage), signal};
 }
 
-int Child::take_stop_signal() const {
+int Child::stop_signal() const {
   siginfo_t info{};
-  const bool has_news = waitid(P_PID, pid_, &info, WSTOPPED | WNOHANG) == 0 && info.si_pid != 0;
-  return has_news && info.si_code == CLD_STOPPED ? info.si_status : 0;
+  waitid(P_PID, pid_, &info, WSTOPPED | WNOHANG | WNOWAIT);
+  return info.si_code == CLD_STOPPED ? info.si_status : 0;
 }
 
 }  // namespace sonde::record

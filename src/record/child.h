@@ -53,8 +53,8 @@ class Child {
   // The pid stays the child's until reap() is called.
   bool has_ended(bool wait = false) const;
   End reap() const;
-  // The signal that has stopped it since the last call, or 0 if it runs.
-  int take_stop_signal() const;
+  // The signal that has stopped it, or 0 if it runs.
+  int stop_signal() const;
 
  private:
   std::string name_;

@@ -62,13 +62,11 @@ bool JobControl::give_terminal() {
 }
 
 void JobControl::follow_stop() {
-  const int signal = child_.take_stop_signal();
+  const int signal = child_.stop_signal();
   if (signal == 0 || ((signal == SIGTTIN || signal == SIGTTOU) && give_terminal())) return;
-  // A stop would discard the SIGCONT that the program has yet to get.
-  sigset_t pending;
-  if (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT)) return;
   witness_.wake_us_with(child_.pid());
-  take_default_action(signal);
+  // A stop would discard the SIGCONT that the program has yet to get.
+  if (!is_pending(SIGCONT)) take_default_action(signal);
   witness_.wake_us_with(0);
 }
 

@@ -32,6 +32,14 @@ sigset_t all_signals_but_sigbus() {
   return set;
 }
 
+// The signals that discard this one where it is pending, and that can be blocked.
+std::vector<int> opposites_of(int signal) {
+  std::vector<int> stops = {SIGTSTP, SIGTTIN, SIGTTOU};
+  if (signal == SIGCONT) return stops;
+  if (std::ranges::count(stops, signal) != 0) return {SIGCONT};
+  return {};
+}
+
 InheritedSignals take_over_signals(const sigset_t& signals) {
   InheritedSignals inherited{};
   sigprocmask(SIG_BLOCK, &signals, &inherited.mask);
@@ -56,6 +64,8 @@ std::vector<siginfo_t> SignalRelay::wait_for_signals() const {
     if (sigtimedwait(&wanted, &info, signals.empty() ? nullptr : &kWithoutWaiting) > 0) {
       signals.push_back(info);
       if (info.si_signo < SIGRTMIN) sigdelset(&wanted, info.si_signo);
+      // They stay pending, where is_undone_by_broadcast() and follow_stop() look for them.
+      for (const int opposite : opposites_of(info.si_signo)) sigdelset(&wanted, opposite);
     } else if (!signals.empty()) {
       break;
     }
@@ -70,11 +80,20 @@ bool SignalRelay::is_call_to_stop(const siginfo_t& info) const {
          (info.si_pid == getpid() || info.si_pid == 0);
 }
 
+// A Ctrl-Z right after `fg` discards the witness's SIGCONT, which then looks as if it had come to
+// sonde alone. Passed on, it would undo the later signal. The same goes for the other order.
+bool SignalRelay::is_undone_by_broadcast(int signal) const {
+  return std::ranges::any_of(opposites_of(signal), [this](int opposite) {
+    return is_pending(opposite) && witness_.holds(opposite);
+  });
+}
+
 bool SignalRelay::was_broadcast(const siginfo_t& info, std::int64_t patience_ns) const {
   const bool is_for_one = info.si_code < SI_USER ||
                           (info.si_signo == SIGCHLD && info.si_code > SI_USER) ||
                           is_call_to_stop(info);
-  if (is_for_one || !witness_.got(info.si_signo, patience_ns)) return false;
+  if (is_for_one) return false;
+  if (!witness_.got(info.si_signo, patience_ns)) return is_undone_by_broadcast(info.si_signo);
   // A repeat that came meanwhile may have merged with the first in the witness. It would then look
   // as if it had come to sonde alone, so it merges here too. Real-time signals never merge.
   const sigset_t same = signal_set({info.si_signo});

@@ -40,6 +40,7 @@ class SignalRelay {
  private:
   std::vector<siginfo_t> wait_for_signals() const;
   bool is_call_to_stop(const siginfo_t& info) const;
+  bool is_undone_by_broadcast(int signal) const;
   bool was_broadcast(const siginfo_t& info, std::int64_t patience_ns) const;
 
   sigset_t own_{};

@@ -15,20 +15,15 @@
 namespace sonde::record {
 namespace {
 
-// Either a question about a signal, or a process to watch.
-struct WitnessRequest {
-  int signal = 0;
-  pid_t watched = 0;
-  std::int64_t patience_ns = 0;
-};
-
-void answer_about_signal(const WitnessRequest& request) {
+// The SIGCONT by which sonde wakes the witness does not count.
+bool take_signal(int signal, std::int64_t patience_ns) {
   sigset_t asked;
   sigemptyset(&asked);
-  sigaddset(&asked, request.signal);
-  const timespec patience = to_timespec(request.patience_ns);
-  const bool got = TEMP_FAILURE_RETRY(sigtimedwait(&asked, nullptr, &patience)) == request.signal;
-  send(STDIN_FILENO, &got, sizeof got, MSG_NOSIGNAL);
+  sigaddset(&asked, signal);
+  const timespec patience = to_timespec(patience_ns);
+  siginfo_t info{};
+  return TEMP_FAILURE_RETRY(sigtimedwait(&asked, &info, &patience)) == signal &&
+         !(signal == SIGCONT && info.si_pid == getppid());
 }
 
 // Only a parent is told that a process continues, and the parent is stopped. So this polls.
@@ -40,18 +35,35 @@ void watch_stopped_process(pid_t process) {
   }
 }
 
-[[noreturn]] void serve_as_witness(int line) {
+}  // namespace
+
+// Either a question about a signal, or a process to watch.
+struct SignalWitness::Request {
+  int signal = 0;
+  bool keeps_signal = false;
+  pid_t watched = 0;
+  std::int64_t patience_ns = 0;
+};
+
+void SignalWitness::serve(int line) {
   prctl(PR_SET_NAME, "signal-witness");
   dup2(line, STDIN_FILENO);
   closefrom(STDOUT_FILENO);
-  for (WitnessRequest request; read(STDIN_FILENO, &request, sizeof request) == sizeof request;) {
-    if (request.signal != 0) answer_about_signal(request);
+  for (Request request; read(STDIN_FILENO, &request, sizeof request) == sizeof request;) {
+    if (request.signal != 0) {
+      const bool answer = request.keeps_signal ? is_pending(request.signal)
+                                               : take_signal(request.signal, request.patience_ns);
+      send(STDIN_FILENO, &answer, sizeof answer, MSG_NOSIGNAL);
+    }
     if (request.watched != 0) watch_stopped_process(request.watched);
   }
   _exit(0);
 }
 
-}  // namespace
+bool is_pending(int signal) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
+}
 
 bool is_stopped(pid_t process) {
   const std::string status = read_process_file(process, "status");
@@ -65,7 +77,7 @@ SignalWitness::SignalWitness() {
   line_ = Descriptor(ends[0]);
   const Descriptor far_end(ends[1]);
   pid_ = fork();
-  if (pid_ == 0) serve_as_witness(far_end.get());
+  if (pid_ == 0) serve(far_end.get());
 }
 
 SignalWitness::~SignalWitness() {
@@ -74,19 +86,29 @@ SignalWitness::~SignalWitness() {
   waitpid(pid_, nullptr, 0);
 }
 
+bool SignalWitness::ask(const Request& request) const {
+  if (send(line_.get(), &request, sizeof request, MSG_NOSIGNAL) != sizeof request) return false;
+  // After a SIGSTOP to the group, a SIGCONT to sonde alone leaves the witness stopped, or about to
+  // stop.
+  constexpr int kIntervalMs = 5;
+  pollfd reply = {line_.get(), POLLIN, 0};
+  while (TEMP_FAILURE_RETRY(poll(&reply, 1, kIntervalMs)) == 0) {
+    if (is_stopped(pid_)) kill(pid_, SIGCONT);
+  }
+  bool answer = false;
+  return read(line_.get(), &answer, sizeof answer) == sizeof answer && answer;
+}
+
 bool SignalWitness::got(int signal, std::int64_t patience_ns) const {
-  // After a SIGSTOP to the group, a SIGCONT to sonde alone leaves the witness stopped.
-  const bool was_stopped = pid_ > 0 && is_stopped(pid_);
-  if (was_stopped) kill(pid_, SIGCONT);
-  const WitnessRequest request = {.signal = signal, .patience_ns = patience_ns};
-  bool got = false;
-  return send(line_.get(), &request, sizeof request, MSG_NOSIGNAL) == sizeof request &&
-         read(line_.get(), &got, sizeof got) == sizeof got && got &&
-         !(was_stopped && signal == SIGCONT);
+  return ask({.signal = signal, .patience_ns = patience_ns});
+}
+
+bool SignalWitness::holds(int signal) const {
+  return ask({.signal = signal, .keeps_signal = true});
 }
 
 void SignalWitness::wake_us_with(pid_t process) const {
-  const WitnessRequest request = {.watched = process};
+  const Request request = {.watched = process};
   send(line_.get(), &request, sizeof request, MSG_NOSIGNAL);
 }
 

@@ -23,17 +23,26 @@ class SignalWitness {
   // witness got one too, and uses that one up. A sender that signals each process in turn may take
   // a moment to reach it.
   bool got(int signal, std::int64_t patience_ns) const;
+  // The same, but it neither waits nor uses the signal up.
+  bool holds(int signal) const;
 
   // From now on, the witness sends sonde a SIGCONT if this process is not stopped. Any later call
   // ends that, and one with 0 does nothing else.
   void wake_us_with(pid_t process) const;
 
  private:
+  struct Request;
+
+  [[noreturn]] static void serve(int line);
+  bool ask(const Request& request) const;
+
   pid_t pid_ = -1;
   Descriptor line_;
 };
 
 // Whether a process is stopped by a signal or in a debugger.
 bool is_stopped(pid_t process);
+// Whether a blocked signal waits for the calling thread or its process.
+bool is_pending(int signal);
 
 }  // namespace sonde::record

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import signal
 import subprocess
 import time
@@ -146,6 +147,59 @@ def test_a_supervisor_stops_and_continues(tmp_path, prefix, send, stop, continue
         os.kill(pid if continued == "program" else service.pid, signal.SIGCONT)
         assert service.communicate("hello\n", timeout=60)[0] == "READ hello\n"
         assert service.returncode == 7
+
+
+def test_a_supervisor_ends_a_stopped_job(tmp_path, prefix):
+    with supervised(tmp_path, prefix, "read") as (service, _):
+        os.killpg(service.pid, signal.SIGSTOP)
+        os.waitpid(service.pid, os.WUNTRACED)
+        os.kill(service.pid, signal.SIGTERM)
+        os.kill(service.pid, signal.SIGCONT)
+        assert service.wait(timeout=60) in (-signal.SIGTERM, 128 + signal.SIGTERM)
+
+
+def short_gaps():
+    """Seconds between two signals, so that the second meets sonde at any step of the first."""
+    seeded = random.Random(1)
+    return [seeded.uniform(0, 300e-6) for _ in range(200)]
+
+
+def spin(seconds):
+    """A sleep would be too coarse."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        pass
+
+
+def wait_for_state(state, *pids):
+    deadline = time.monotonic() + 60
+    while any(Path(f"/proc/{pid}/stat").read_text().split()[2] != state for pid in pids):
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_stop_right_after_a_continue_holds(tmp_path, prefix, send):
+    with supervised(tmp_path, prefix, "read") as (service, pid):
+        for gap in short_gaps():
+            send(service.pid, signal.SIGCONT)
+            spin(gap)
+            send(service.pid, signal.SIGTSTP)
+            wait_for_state("T", service.pid, pid)
+        send(service.pid, signal.SIGCONT)
+        assert service.communicate("hello\n", timeout=60)[0] == "READ hello\n"
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_continue_right_after_a_stop_holds(tmp_path, prefix, send):
+    with supervised(tmp_path, prefix, "read") as (service, pid):
+        for gap in short_gaps()[:60]:
+            send(service.pid, signal.SIGTSTP)
+            spin(gap)
+            send(service.pid, signal.SIGCONT)
+            time.sleep(0.05)  # for a stop that is passed on late
+            wait_for_state("S", service.pid, pid)
+        assert service.communicate("hello\n", timeout=60)[0] == "READ hello\n"
 
 
 def test_a_signal_to_the_parent_reaches_the_parent(shell, prefix):
