@@ -263,8 +263,8 @@ class Walker {
   [[gnu::noinline]] Rule learn_rule(std::uint64_t pc, std::uint64_t sp, std::uint64_t fp,
                                     std::size_t depth, Frame frame) {
     dwarf::Row row;
-    const bool has_row = find_row(pc, sp, depth, row) && is_credible(row, depth);
-    Rule rule = has_row ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
+    const bool is_usable = find_row(pc, sp, depth, row) && is_credible(row, depth);
+    Rule rule = is_usable ? dwarf::compact(isa, row) : Rule(Rule::kNoData);
     if (process_.is_root(pc, 0)) rule = Rule(Rule::kRoot);
     if (is_misleading(rule, {pc, sp, fp}, depth, frame)) rule = Rule(Rule::kNoData);
     cache_.insert(frame.module(), frame.offset(), rule);
@@ -282,10 +282,22 @@ class Walker {
       return false;
     }
     const std::uint64_t word = isa.wrap(told.pc + 1);
-    if (has_met(told.pc, at.pc) || follows_call(word) || is_planted(word, at.pc)) return false;
+    if (has_met(told.pc, at.pc)) return false;
+    // Outside known functions it may be a call in generated code, or data that looks like one.
+    const bool looks_called = follows_call(word);
+    if (looks_called ? has_row(told.pc, at.pc) : is_planted(word, at.pc)) return false;
     Registers caller;
-    return recover_caller(depth, frame, at, caller).outcome == Outcome::kStepped &&
-           follows_call(caller[isa.program_counter]);
+    if (recover_caller(depth, frame, at, caller).outcome != Outcome::kStepped) return false;
+    const std::uint64_t found = caller[isa.program_counter];
+    return follows_call(found) && (!looks_called || has_row(found - 1, at.pc));
+  }
+
+  // Whether some module's unwind data covers this place.
+  [[gnu::noinline]] bool has_row(std::uint64_t pc, std::uint64_t callee_pc) {
+    dwarf::Row row;
+    const bool is_covered = find_code(pc).size != 0 && find_row(pc, 0, 0, row);
+    find_code(callee_pc);  // the walk expects the target to be in that module still
+    return is_covered;
   }
 
   // Whether an earlier walk has passed this place. That is quicker to learn than what its code is.

@@ -2,6 +2,7 @@
 // the word that the data takes for a return address.
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #if defined(__x86_64__)
 #define WORD "%rdi"
@@ -35,6 +36,14 @@ __attribute__((noipa)) void work(uintptr_t word) {
 int main(int count, char** arguments) {
   static int data;
   const uintptr_t words[] = {0, 7, (uintptr_t)&data, (uintptr_t)&words, (uintptr_t)work + 1};
-  work(words[atoi(arguments[count - 1])]);
+  // Data can look like a call by chance. The words after those above point behind such bytes.
+  enum { kWords = sizeof words / sizeof *words, kCallOpcode = 0xe8, kSize = 16 };
+  static char in_data[kSize];
+  char on_stack[kSize];
+  char* const decoys[] = {in_data, on_stack, malloc(kSize)};
+  const int choice = atoi(arguments[count - 1]);
+  work(choice < kWords ? words[choice]
+                       : (uintptr_t)memset(decoys[choice - kWords], kCallOpcode, kSize) + 8);
+  free(decoys[2]);
   return 0;
 }
