@@ -86,7 +86,7 @@ def test_no_frame_is_lost(sonde: Sonde, engine: str, flags: str, scene: str,
 @pytest.mark.parametrize("flags", ["", "-fno-omit-frame-pointer", M32],
                          ids=["x86-64", "frame-pointers", "i386"])
 @pytest.mark.parametrize("word", range(8), ids=["zero", "number", "data", "stack", "code",
-                                                 "call-in-data", "call-on-stack", "call-in-heap"])
+                                                "call-in-data", "call-on-stack", "call-in-heap"])
 def test_wrong_unwind_data_loses_no_frame(sonde: Sonde, engine: str, flags: str, word: int) -> None:
     binary = program("unwind/wrong_data.c", flags)
     stacks = sonde.folded(sonde.record(binary, word, flags=("--engine", engine))[0])
