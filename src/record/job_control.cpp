@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "record/default_action.h"
+#include "record/signal_set.h"
 
 namespace sonde::record {
 namespace {

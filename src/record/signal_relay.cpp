@@ -8,20 +8,12 @@
 #include "base/durations.h"
 #include "record/clock.h"
 #include "record/job_control.h"
+#include "record/signal_set.h"
 
 namespace sonde::record {
 namespace {
 
 constexpr timespec kWithoutWaiting{};
-
-sigset_t signal_set(std::initializer_list<int> signals) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : signals) {
-    if (signal != 0) sigaddset(&set, signal);
-  }
-  return set;
-}
 
 // A true fault ends sonde whether its signal is blocked or not. But sonde handles SIGBUS, to
 // survive a mapped file that shrinks.

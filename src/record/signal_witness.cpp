@@ -11,15 +11,14 @@
 
 #include "record/clock.h"
 #include "record/procfs.h"
+#include "record/signal_set.h"
 
 namespace sonde::record {
 namespace {
 
 // The SIGCONT by which sonde wakes the witness does not count.
 bool take_signal(int signal, std::int64_t patience_ns) {
-  sigset_t asked;
-  sigemptyset(&asked);
-  sigaddset(&asked, signal);
+  const sigset_t asked = signal_set({signal});
   const timespec patience = to_timespec(patience_ns);
   siginfo_t info{};
   return TEMP_FAILURE_RETRY(sigtimedwait(&asked, &info, &patience)) == signal &&
@@ -58,11 +57,6 @@ void SignalWitness::serve(int line) {
     if (request.watched != 0) watch_stopped_process(request.watched);
   }
   _exit(0);
-}
-
-bool is_pending(int signal) {
-  sigset_t pending;
-  return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
 }
 
 bool is_stopped(pid_t process) {

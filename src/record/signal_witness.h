@@ -42,7 +42,5 @@ class SignalWitness {
 
 // Whether a process is stopped by a signal or in a debugger.
 bool is_stopped(pid_t process);
-// Whether a blocked signal waits for the calling thread or its process.
-bool is_pending(int signal);
 
 }  // namespace sonde::record

@@ -51,10 +51,10 @@ def attached(sonde, server, *flags):
     assert recorder.returncode == 0, errors
 
 
-def wait_until(condition):
+def wait_until(condition, interval=0.03):
     """Returns its first true value."""
     deadline = time.monotonic() + 60
     while not (value := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.03)
+        time.sleep(interval)
     return value

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import SONDE, program, run
+from services import wait_until
 from terminal import Terminal
 
 CTRL_C, CTRL_Z = "\x03", "\x1a"
@@ -37,15 +38,21 @@ def start(shell, line):
     return int(shell.expect(r"READY (\d+)\.")[1])
 
 
+def stat_of(pid):
+    """From the state on."""
+    return Path(f"/proc/{pid}/stat").read_text().split()[2:]
+
+
 def wait_until_reading(pid):
     """Until it sleeps in the terminal's foreground."""
-    deadline = time.monotonic() + 60
-    while True:
-        state, _, group, _, _, foreground = Path(f"/proc/{pid}/stat").read_text().split()[2:8]
-        if state == "S" and group == foreground:
-            return
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    def is_reading():
+        state, _, group, _, _, foreground = stat_of(pid)[:6]
+        return state == "S" and group == foreground
+    wait_until(is_reading, interval=0.01)
+
+
+def wait_for_state(state, *pids):
+    wait_until(lambda: all(stat_of(pid)[0] == state for pid in pids), interval=0.001)
 
 
 def finish(shell):
@@ -169,13 +176,6 @@ def spin(seconds):
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         pass
-
-
-def wait_for_state(state, *pids):
-    deadline = time.monotonic() + 60
-    while any(Path(f"/proc/{pid}/stat").read_text().split()[2] != state for pid in pids):
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
