@@ -51,7 +51,9 @@ static void work_without_one_call(void) {
   sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_stack, .sa_flags = SA_ONSTACK}, NULL);
   CONFINE(all_but_one, 0);
   raise(SIGUSR1);
-  join_thread(start_thread(brief, NULL));
+  // A plain join calls futex only if the thread still runs, so the result would vary.
+  const pthread_t thread = start_thread(brief, NULL);
+  while (pthread_tryjoin_np(thread, NULL) != 0) continue;
   CHECK(write(1, "", 0) == 0);
   execlp("true", "true", NULL);
 }
