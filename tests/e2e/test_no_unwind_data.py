@@ -35,6 +35,13 @@ def test_compiled_code_gives_no_false_stack_at_any_instruction(compiler: str, fl
     assert shares["wrong"] == 0 and shares["recovered"] >= (0.95 if M32 in flags else 0.995)
 
 
+@pytest.mark.parametrize("abi", ["", M32])
+def test_the_end_of_a_realigned_function_skips_no_caller(abi: str) -> None:
+    binary = program("unwind/shapes.c", f"-fno-omit-frame-pointer {abi}")
+    shares = single_step(3, 1500, "", binary)
+    assert shares["wrong"] == 0 and shares["whole"] == 1
+
+
 # Each call of the second takes the GIL, whose cold code ends in calls that never return.
 @pytest.mark.parametrize("work", ["json.loads(json.dumps(sorted(map(str, range(50)))))",
                                   "os.fstat(0)"], ids=["json", "gil"])

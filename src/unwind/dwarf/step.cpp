@@ -30,6 +30,18 @@ struct Frame {
     return outcome;
   }
 
+  // Where GCC realigns the stack, its rules count from the frame pointer. It leaves them in force
+  // after the epilogue has restored that, and with it all other registers.
+  bool has_left_realigned_frame(std::uint64_t cfa) const {
+    const RegisterRule& saved = row.registers[isa.frame_pointer];
+    if (row.cfa.is_expression || saved.kind != RegisterRule::kSavedAtExpression ||
+        !is_register_value(row.section, saved.operand, isa.frame_pointer)) {
+      return false;
+    }
+    const std::uint64_t fp = registers[isa.frame_pointer];
+    return fp < registers[isa.stack_pointer] || fp >= cfa;
+  }
+
   Outcome recover(unsigned number, std::uint64_t cfa, std::uint64_t& value) const {
     const RegisterRule& rule = row.registers[number];
     const std::uint64_t near_cfa = isa.wrap(cfa + rule.operand);
@@ -48,8 +60,11 @@ struct Frame {
           return copy(number, value);
         }
         return load(near_cfa, value);
-      case RegisterRule::kIsExpression:
-      case RegisterRule::kSavedAtExpression: {
+      case RegisterRule::kSavedAtExpression:
+        if (number != row.return_column && has_left_realigned_frame(cfa))
+          return copy(number, value);
+        [[fallthrough]];
+      case RegisterRule::kIsExpression: {
         const Outcome outcome = evaluate(row.section, rule.operand, registers, memory, &cfa, value);
         if (outcome != Outcome::kStepped || rule.kind == RegisterRule::kIsExpression)
           return outcome;
